@@ -1,0 +1,29 @@
+// What the C tests share. Each test_*.c is one program, which ctest runs.
+#ifndef LU_TESTS_CHECK_H
+#define LU_TESTS_CHECK_H
+
+#include <lusine/base.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline void check_at(bool holds, const char *what, const char *file, int line) {
+  if (!holds) {
+    fprintf(stderr, "%s:%d: failed: %s\nlatest error: %s\n", file, line, what, lu_error_message());
+    exit(1);
+  }
+}
+
+#define CHECK(condition) check_at(condition, #condition, __FILE__, __LINE__)
+#define CHECK_OK(call) CHECK((call) == LU_OK)
+
+// Written so that NaN fails.
+#define CHECK_NEAR(got, want, tolerance) CHECK(fabs((got) - (want)) <= (tolerance))
+
+// A seeded number in [-1, 1), the same on every platform.
+static inline double random_signed(uint64_t *state) {
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  return (double)(*state >> 11) * 0x1p-52 - 1;
+}
+
+#endif
