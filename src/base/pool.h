@@ -4,6 +4,9 @@
 
 #include <lusine/base.h>
 
+// More than any job that is bound by one machine's memory can use.
+enum { LU_MAX_THREADS = 256 };
+
 typedef void lu_range_work(void *context, size_t begin, size_t end);
 
 // Calls `work` on ranges that together cover [0, count), and returns when all are done. Each range
@@ -11,5 +14,8 @@ typedef void lu_range_work(void *context, size_t begin, size_t end);
 // depends on how it is cut must therefore go by fixed blocks within its range. It cannot fail: if
 // the pool is busy or has no threads, the caller does everything.
 void lu_parallel_for(size_t count, size_t grain, lu_range_work *work, void *context);
+
+// Fails if LUSINE_THREADS is set to anything but a number of threads.
+lu_status lu_check_threads_variable(void);
 
 #endif

@@ -1,0 +1,7 @@
+// The whole of Lusine's C API.
+#ifndef LUSINE_LUSINE_H
+#define LUSINE_LUSINE_H
+
+#include <lusine/base.h>
+
+#endif

@@ -1,0 +1,13 @@
+# Each test_*.c is one program. It runs in the build folder, and LU_SOURCE_DIR names the checkout.
+
+file(GLOB test_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/test_*.c)
+add_custom_target(c_tests)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_compile_definitions(${name} PRIVATE LU_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE lusine_static)
+  add_dependencies(c_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT LUSINE_CACHE=${PROJECT_BINARY_DIR}/cache)
+endforeach()
