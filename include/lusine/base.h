@@ -34,6 +34,12 @@ typedef enum lu_precision {
   LU_DOUBLE,
 } lu_precision;
 
+// The axes along which an angular velocity or acceleration is given.
+typedef enum lu_frame {
+  LU_WORLD,
+  LU_BODY,
+} lu_frame;
+
 // Long work calls `report` now and then, on the calling thread, with the fraction done. Returning
 // false stops the work with LU_INTERRUPTED. A zeroed struct asks for no reports.
 typedef struct lu_progress {

@@ -3,5 +3,6 @@
 #define LUSINE_LUSINE_H
 
 #include <lusine/base.h>
+#include <lusine/spline.h>
 
 #endif
