@@ -83,7 +83,9 @@ typedef enum lu_op {
   LU_OP_MAXIMUM,
 } lu_op;
 
-enum { LU_MAX_RANK = 3 };
+enum {
+  LU_MAX_RANK = 3
+};
 
 // What a node varies over: nothing, or lattice k > 0. A law's parameters vary over lattice 1.
 enum {
@@ -129,6 +131,12 @@ lu_ref lu_constant(lu_graph *graph, lu_scalar type, double number);
 lu_ref lu_float(lu_graph *graph, double number);
 lu_ref lu_bits(lu_graph *graph, uint64_t bits);
 lu_ref lu_input(lu_graph *graph, lu_scalar type, int index, int lattice);
+
+// The value at every site of the lattice, which may be LU_UNIFORM.
+lu_ref lu_spread(lu_graph *graph, lu_ref value, int lattice);
+
+// What a result varies over, given what two operands do.
+int lu_join_lattices(int a, int b);
 
 bool lu_is_constant(const lu_graph *graph, lu_ref ref);
 
