@@ -37,8 +37,12 @@ typedef struct worker {
   // What is left of its share, in grains.
   atomic_size_t next;
   size_t end;
+  pthread_t thread;
   pthread_mutex_t mutex;
   pthread_cond_t moved;
+#ifdef __linux__
+  cpu_set_t cpus; // Where it was last told to run.
+#endif
 } worker;
 
 static struct {
@@ -205,9 +209,7 @@ static void *serve(void *argument) {
 }
 
 static bool start_worker(worker *w) {
-  w->state = IDLE;
-  w->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  w->moved = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  *w = (worker){.mutex = PTHREAD_MUTEX_INITIALIZER, .moved = PTHREAD_COND_INITIALIZER};
 
   pthread_attr_t attributes;
   if (!survives_fork || pthread_attr_init(&attributes) != 0) {
@@ -225,12 +227,32 @@ static bool start_worker(worker *w) {
   sigdelset(&blocked, SIGFPE);
   sigdelset(&blocked, SIGILL);
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  pthread_t thread;
-  bool started = pthread_create(&thread, &attributes, serve, w) == 0;
+  bool started = pthread_create(&w->thread, &attributes, serve, w) == 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 
   pthread_attr_destroy(&attributes);
   return started;
+}
+
+// Linux often wakes a thread on its waker's CPU, above all in a virtual machine, and the two then
+// share it for tens of milliseconds. So workers may run wherever the caller may, but where it is.
+static void keep_off_this_cpu(void) {
+#ifdef __linux__
+  cpu_set_t cpus;
+  int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof cpus, &cpus) != 0) {
+    return;
+  }
+  if (CPU_COUNT(&cpus) >= job.threads) {
+    CPU_CLR(here, &cpus);
+  }
+  for (int i = 1; i < job.threads; i++) {
+    if (!CPU_EQUAL(&cpus, &workers[i].cpus)) {
+      pthread_setaffinity_np(workers[i].thread, sizeof cpus, &cpus);
+      workers[i].cpus = cpus;
+    }
+  }
+#endif
 }
 
 static void run_job(void) {
@@ -269,6 +291,7 @@ void lu_parallel_for(size_t count, size_t grain, lu_range_work *work, void *cont
   if (count / grain < (size_t)threads) {
     threads = (int)(count / grain);
   }
+  bool is_cold = worker_count < threads || workers[threads - 1].state != IDLE;
   while (worker_count < threads && start_worker(&workers[worker_count])) {
     worker_count++;
   }
@@ -278,6 +301,9 @@ void lu_parallel_for(size_t count, size_t grain, lu_range_work *work, void *cont
   job.grain = grain;
   job.threads = threads < worker_count ? threads : worker_count;
   fegetenv(&job.float_mode);
+  if (is_cold) {
+    keep_off_this_cpu();
+  }
   run_job();
   is_busy = false;
 }
