@@ -74,10 +74,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 lusine_sources(command_sources cli)
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.c)
-  add_executable(lusine ${command_sources})
-  target_link_libraries(lusine PRIVATE lusine_static)
-endif()
+add_executable(lusine ${command_sources})
+target_link_libraries(lusine PRIVATE lusine_static)
 
 if(LUSINE_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
@@ -91,6 +89,8 @@ if(LUSINE_PYTHON)
   set(LUSINE_MODULE_DIR ${PROJECT_BINARY_DIR} CACHE PATH "Where the extension module is put")
   set_target_properties(_lusine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LUSINE_MODULE_DIR})
 endif()
+
+include(cmake/install.cmake)
 
 if(LUSINE_TESTS)
   enable_testing()
