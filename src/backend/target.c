@@ -1,0 +1,45 @@
+#include "backend/backend.h"
+
+lu_target lu_target_for(lu_isa_id isa, lu_precision precision) {
+  static const int bytes[LU_ISA_COUNT] = {[LU_ISA_AVX2] = 32, [LU_ISA_AVX512] = 64, [LU_ISA_NEON] = 16};
+  int lanes = isa == LU_ISA_SCALAR ? 1 : bytes[isa] / (precision == LU_SINGLE ? 4 : 8);
+  return (lu_target){.isa = isa, .precision = precision, .lanes = lanes, .ways = 1};
+}
+
+// cmake/laws.cmake gives the library's own laws the same flags.
+#define COMMON_FLAGS "-O2", "-ffp-contract=off", "-fno-math-errno"
+
+const char *const *lu_target_flags(lu_isa_id isa) {
+  static const char *const plain[] = {COMMON_FLAGS, NULL};
+  static const char *const avx2[] = {COMMON_FLAGS, "-mavx2", "-mfma", NULL};
+  static const char *const avx512[] = {
+      COMMON_FLAGS, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mfma", NULL,
+  };
+  switch (isa) {
+  case LU_ISA_AVX2:
+    return avx2;
+  case LU_ISA_AVX512:
+    return avx512;
+  default:
+    return plain;
+  }
+}
+
+const char *lu_c_type(lu_target target, lu_scalar type) {
+  static const char *const vectors[] = {"v_float", "v_int", "v_bool", "v_bits"};
+  static const char *const singles[] = {"float", "int32_t", "bool", "uint32_t"};
+  static const char *const doubles[] = {"double", "int32_t", "bool", "uint64_t"};
+  if (target.isa != LU_ISA_SCALAR) {
+    return vectors[type];
+  }
+  return target.precision == LU_SINGLE ? singles[type] : doubles[type];
+}
+
+int lu_best_ways(lu_target target, lu_cost cost) {
+  // The processor overlaps short bodies by itself, and long ones would take too long to compile.
+  if (target.isa == LU_ISA_SCALAR || cost.latency < 24 || cost.work > 2000) {
+    return 1;
+  }
+  bool has_registers = target.isa != LU_ISA_AVX2;
+  return has_registers && cost.work < 2 * cost.latency && cost.work < 200 ? 4 : 2;
+}
