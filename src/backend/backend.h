@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "compiler/compiler.h"
 
-enum { LU_MAX_WAYS = 4 };
+enum {
+  LU_MAX_WAYS = 4
+};
 
 typedef struct lu_target {
   lu_isa_id isa;

@@ -184,8 +184,8 @@ static lu_ref sine_or_cosine(lu_graph *g, lu_ref x, bool is_cosine) {
 
 // A stand-in for one of two sides whose sum overflows, which keeps their angle.
 static lu_ref shrink_side(lu_graph *g, lu_ref side, lu_ref other) {
-  lu_ref finite = choose(g, equals(g, other, INFINITY), lu_float(g, 0),
-                         multiply(g, side, lu_float(g, 0.25)));
+  lu_ref finite =
+      choose(g, equals(g, other, INFINITY), lu_float(g, 0), multiply(g, side, lu_float(g, 0.25)));
   return choose(g, equals(g, side, INFINITY), lu_float(g, 1), finite);
 }
 
@@ -208,7 +208,8 @@ static lu_ref arctangent(lu_graph *g, lu_ref y, lu_ref x) {
   lu_ref t = flip_sign(g, divide(g, above, below), to_bits(g, x));
 
   // Counted from the y axis, the two halves of the plane differ only in sign.
-  lu_ref from_axis = choose(g, is_flat, lu_float(g, -1), choose(g, is_steep, zero, lu_float(g, -0.5)));
+  lu_ref from_axis =
+      choose(g, is_flat, lu_float(g, -1), choose(g, is_steep, zero, lu_float(g, -0.5)));
   lu_ref quarters = add(g, flip_sign(g, from_axis, to_bits(g, x)), lu_float(g, 1));
 
   lu_ref z = multiply(g, t, t);
@@ -257,7 +258,8 @@ static lu_ref exponential(lu_graph *g, lu_ref x, lu_ref low) {
   lu_ref k = subtract(g, parts.rounded, rounder(g));
   lu_ref first = fused(g, k, lu_float(g, 0.5), rounder(g));
   lu_ref second = subtract(g, parts.rounded, subtract(g, first, rounder(g)));
-  lu_ref extreme = multiply(g, multiply(g, fraction, power_of_two(g, first)), power_of_two(g, second));
+  lu_ref extreme =
+      multiply(g, multiply(g, fraction, power_of_two(g, first)), power_of_two(g, second));
   double reach = format_of(g)->bias;
   extreme = choose(g, is_above(g, x, reach), lu_float(g, INFINITY), extreme);
   extreme = choose(g, is_below(g, x, -reach), lu_float(g, 0), extreme);
@@ -368,8 +370,8 @@ static lu_ref special_power(lu_graph *g, lu_ref x, lu_ref y, lu_ref usual) {
   lu_ref one = lu_float(g, 1);
   lu_ref base = magnitude(g, x);
   lu_ref is_infinite = equals(g, base, INFINITY);
-  lu_ref is_limit = either(g, either(g, equals(g, base, 0), is_infinite),
-                           equals(g, magnitude(g, y), INFINITY));
+  lu_ref is_limit =
+      either(g, either(g, equals(g, base, 0), is_infinite), equals(g, magnitude(g, y), INFINITY));
   lu_ref vanishes = lu_op2(g, LU_OP_XOR, is_below(g, base, 1), is_below(g, y, 0));
   lu_ref limit = choose(g, vanishes, lu_float(g, 0), lu_float(g, INFINITY));
   lu_ref result = choose(g, equals(g, base, 1), one, choose(g, is_limit, limit, usual));

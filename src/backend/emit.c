@@ -27,10 +27,13 @@ typedef struct spelling {
   const char *scalar, *vector;
 } spelling;
 
-enum { ANY = -1 };
+enum {
+  ANY = -1
+};
 
 #define WRAPPING(sign)                                                                             \
-  "(int32_t)((uint32_t)$0 " sign " (uint32_t)$1)", "(v_int)((v_unsigned)$0 " sign " (v_unsigned)$1)"
+  "(int32_t)((uint32_t)$0 " sign " (uint32_t)$1)", "(v_int)((v_unsigned)$0 " sign " (v_unsigned)$" \
+                                                                                  "1)"
 
 static const spelling spellings[] = {
     {LU_OP_ADD, LU_INT, WRAPPING("+")},
@@ -76,7 +79,8 @@ static const spelling spellings[] = {
     {LU_OP_SHIFT_LEFT, ANY, "$0 << $1", "$0 << $1"},
     {LU_OP_SHIFT_RIGHT, ANY, "$0 >> $1", "$0 >> $1"},
     {LU_OP_QUADRANT, ANY, "($T)lu_reduce_angle((double)$0, true)", "v_reduce_angle($0, true)"},
-    {LU_OP_PAST_QUADRANT, ANY, "($T)lu_reduce_angle((double)$0, false)", "v_reduce_angle($0, false)"},
+    {LU_OP_PAST_QUADRANT, ANY, "($T)lu_reduce_angle((double)$0, false)",
+     "v_reduce_angle($0, false)"},
     {LU_OP_AFTER, ANY, "$1", "$1"},
 };
 
@@ -132,7 +136,8 @@ static const char *float_literal(const emitter *e, double number) {
     const char *type = e->target.precision == LU_SINGLE ? "float" : "double";
     const char *infinity = is_scalar(e) ? "INFINITY" : "__builtin_inf()";
     const char *nan = is_scalar(e) ? "NAN" : "__builtin_nan(\"\")";
-    return lu_format(arena, "(%s)%s%s", type, number < 0 ? "-" : "", isnan(number) ? nan : infinity);
+    return lu_format(arena, "(%s)%s%s", type, number < 0 ? "-" : "",
+                     isnan(number) ? nan : infinity);
   }
   bool is_single = e->target.precision == LU_SINGLE;
   char digits[32];
@@ -234,7 +239,8 @@ static void write_node(emitter *e, lu_ref ref) {
     }
     const char *pattern = pattern_of(e, node);
     if (is_scalar(e) && e->target.ways == 1 && e->schedule.placement.is_inside[ref]) {
-      pattern = e->schedule.placement.regions[e->schedule.placement.home[ref]].polarity ? "$1" : "$2";
+      pattern =
+          e->schedule.placement.regions[e->schedule.placement.home[ref]].polarity ? "$1" : "$2";
     }
     lu_append_pattern(&e->text, e->target, pattern, arguments);
     lu_append(&e->text, ";\n");
@@ -266,7 +272,9 @@ static void write_test(emitter *e, const lu_region *region) {
   }
   const char *pattern = region->polarity ? "if (v_any($0)) {\n" : "if (!v_all($0)) {\n";
   if (is_scalar(e)) {
-    pattern = region->polarity ? "if ($0) {\n" : e->target.ways > 1 ? "if (!($0)) {\n" : "if (!$0) {\n";
+    pattern = region->polarity     ? "if ($0) {\n"
+              : e->target.ways > 1 ? "if (!($0)) {\n"
+                                   : "if (!$0) {\n";
   } else if (node_at(e, condition)->op == LU_OP_RARELY) {
     pattern = "if (__builtin_expect(v_any($0), 0)) {\n";
   }
@@ -306,7 +314,8 @@ static void advance_carries(emitter *e, int block) {
       if (node_at(e, next)->op == LU_OP_CARRY) {
         const char *copy = lu_format(e->graph->arena, "t%d", ++e->name_count);
         begin_line(e);
-        lu_append(&e->text, "const %s %s = %s;\n", lu_c_type(e->target, node_at(e, ref)->type), copy, value);
+        lu_append(&e->text, "const %s %s = %s;\n", lu_c_type(e->target, node_at(e, ref)->type),
+                  copy, value);
         value = copy;
       }
       lu_append(&updates, "%*s%s = %s;\n", e->indent, "", e->names[ref][way], value);
@@ -333,7 +342,8 @@ static void find_escapes(emitter *e, const lu_ref *roots, int root_count) {
       const lu_node *node = node_at(e, steps[at].subject);
       for (int i = 0; i < 3; i++) {
         int use = node->op == LU_OP_CARRY && i == 2 ? steps[steps[at].block].end : at;
-        last_use[node->operands[i]] = use > last_use[node->operands[i]] ? use : last_use[node->operands[i]];
+        last_use[node->operands[i]] =
+            use > last_use[node->operands[i]] ? use : last_use[node->operands[i]];
       }
     } else if (steps[at].kind == LU_STEP_OPEN) {
       const lu_region *region = &schedule->placement.regions[steps[at].subject];
@@ -405,7 +415,7 @@ lu_code lu_emit(const lu_graph *graph, const lu_ref *roots, int root_count, lu_t
     }
   }
 
-  lu_code code = {.results = LU_NEW(arena, const char *, root_count * target.ways)};
+  lu_code code = {.results = LU_NEW(arena, const char *, root_count *target.ways)};
   code.uniform = write_section(&e, 0);
   code.body = write_section(&e, e.schedule.steps[0].end + 1);
   for (int i = 0; i < root_count * target.ways; i++) {

@@ -36,11 +36,14 @@ static bool is_reserved(const char *name) {
       " compl complex concept const consteval constexpr constinit const_cast continue copysign"
       " copysignf co_await co_return co_yield decltype default delete do double dynamic_cast else"
       " enum errno explicit export extern fabs fabsf false float floor floorf fma fmaf for friend"
-      " goto i386 if imaginary inline int linux long math_errhandling mutable namespace new noexcept"
+      " goto i386 if imaginary inline int linux long math_errhandling mutable namespace new "
+      "noexcept"
       " noreturn not not_eq nullptr operator or or_eq private protected public register"
       " reinterpret_cast requires restrict return short signed sizeof sqrt sqrtf static"
-      " static_assert static_cast stderr stdin stdout struct switch template this thread_local throw"
-      " true try typedef typeid typename typeof typeof_unqual union unix unsigned using virtual void"
+      " static_assert static_cast stderr stdin stdout struct switch template this thread_local "
+      "throw"
+      " true try typedef typeid typename typeof typeof_unqual union unix unsigned using virtual "
+      "void"
       " volatile while xor xor_eq ";
   size_t length = strlen(name);
   bool is_temporary = name[0] == 't' && length > 1 && strspn(name + 1, "0123456789_") == length - 1;

@@ -262,7 +262,9 @@ static const char vector_head[] =
     "void *memcpy(void *, const void *, size_t);\n";
 // clang-format on
 
-enum { HELPER_COUNT = sizeof helpers / sizeof *helpers };
+enum {
+  HELPER_COUNT = sizeof helpers / sizeof *helpers
+};
 
 // Beside those that prelude.h lists, $D is x86's letter for $I, $M is Arm's for $T, and $$ is $.
 static void append_symbol(lu_text *text, lu_target target, char symbol) {
@@ -270,10 +272,10 @@ static void append_symbol(lu_text *text, lu_target target, char symbol) {
     char symbol;
     const char *by_precision[2];
   } words[] = {
-      {'T', {"float", "double"}}, {'U', {"uint32_t", "uint64_t"}},
+      {'T', {"float", "double"}},  {'U', {"uint32_t", "uint64_t"}},
       {'I', {"int", "long long"}}, {'f', {"f", ""}},
-      {'S', {"_f", ""}},          {'P', {"ps", "pd"}},
-      {'D', {"d", "q"}},          {'M', {"s", "d"}},
+      {'S', {"_f", ""}},           {'P', {"ps", "pd"}},
+      {'D', {"d", "q"}},           {'M', {"s", "d"}},
       {'$', {"$", "$"}},
   };
   if (symbol == 'L' || symbol == 'W') {

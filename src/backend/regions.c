@@ -1,9 +1,10 @@
 // A node's guards are the conditions that hold wherever its value is used. A list of guards, in the
-// order in which they nest, names a region; the regions that are worth a test of their own are kept.
+// order in which they nest, names a region; the regions that are worth a test of their own are
+// kept.
 #include "backend/regions.h"
 
 enum {
-  MAX_GUARDS = 16, // Conditions nested deeper are not tested, which keeps the time linear.
+  MAX_GUARDS = 16,   // Conditions nested deeper are not tested, which keeps the time linear.
   WORTH_A_TEST = 12, // A test takes two or three operations, and is sometimes mispredicted.
 };
 
@@ -73,7 +74,8 @@ static bool *find_uniform_nodes(const lu_graph *graph) {
     }
     for (lu_ref inner = loop + 1; inner < ref; inner++) {
       const lu_node *part = &graph->nodes[inner];
-      bool varies = !is_uniform[inner] || (part->op == LU_OP_CARRY && !is_uniform[part->operands[2]]);
+      bool varies =
+          !is_uniform[inner] || (part->op == LU_OP_CARRY && !is_uniform[part->operands[2]]);
       is_mixed[loop] |= varies && is_in_loop(graph, inner, loop);
     }
     if (is_mixed[loop]) {

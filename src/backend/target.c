@@ -1,7 +1,8 @@
 #include "backend/backend.h"
 
 lu_target lu_target_for(lu_isa_id isa, lu_precision precision) {
-  static const int bytes[LU_ISA_COUNT] = {[LU_ISA_AVX2] = 32, [LU_ISA_AVX512] = 64, [LU_ISA_NEON] = 16};
+  static const int bytes[LU_ISA_COUNT] = {
+      [LU_ISA_AVX2] = 32, [LU_ISA_AVX512] = 64, [LU_ISA_NEON] = 16};
   int lanes = isa == LU_ISA_SCALAR ? 1 : bytes[isa] / (precision == LU_SINGLE ? 4 : 8);
   return (lu_target){.isa = isa, .precision = precision, .lanes = lanes, .ways = 1};
 }

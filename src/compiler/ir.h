@@ -65,10 +65,10 @@ typedef enum lu_op {
   // What those expansions need.
   LU_OP_TO_BITS,
   LU_OP_FROM_BITS,
-  LU_OP_SHIFT_LEFT,  // a << index
-  LU_OP_SHIFT_RIGHT, // a >> index
-  LU_OP_RARELY,      // The bool a, with the advice that it is nearly always false.
-  LU_OP_QUADRANT,    // The whole quarter turns nearest to a huge angle a > 0, modulo 4. Slow.
+  LU_OP_SHIFT_LEFT,    // a << index
+  LU_OP_SHIFT_RIGHT,   // a >> index
+  LU_OP_RARELY,        // The bool a, with the advice that it is nearly always false.
+  LU_OP_QUADRANT,      // The whole quarter turns nearest to a huge angle a > 0, modulo 4. Slow.
   LU_OP_PAST_QUADRANT, // What is left of a after those turns.
 
   // A counted loop. Its body is the nodes whose `loop` it is, which lie between it and its END.

@@ -1,0 +1,54 @@
+// The build's tool that turns the library's marked laws into C.
+#ifndef LU_GENERATE_GENERATE_H
+#define LU_GENERATE_GENERATE_H
+
+#include "backend/backend.h"
+#include "kernel/code.h"
+
+// A law whose comment has a line `@public NAME` or `@kernel NAME`.
+typedef struct marked_law {
+  const lu_function *function;
+  const char *name;
+  const char *comment; // Without that line.
+  bool is_public;
+  lu_port ports[LU_MAX_PORTS];
+  int input_count, port_count;
+  uint32_t structs; // A bit for each parameter that is a struct.
+} marked_law;
+
+// What ends a name in this precision.
+static inline const char *suffix_of(lu_precision precision) {
+  return precision == LU_SINGLE ? "_f" : "";
+}
+
+static inline bool has_precision(const marked_law *law, lu_precision precision) {
+  return law->is_public || precision == LU_DOUBLE;
+}
+
+// The law expanded, with inputs that vary.
+lu_law_graph lower_for_batch(lu_module *module, const marked_law *law, lu_precision precision);
+
+// Each of these returns the text of one file.
+const char *batch_file(lu_module *module, const marked_law *law, lu_target target);
+const char *law_file(lu_module *module, const marked_law *law, const bool isas[LU_ISA_COUNT]);
+const char *list_file(lu_arena *arena, const marked_law *laws, int count);
+const char *kernels_header(lu_arena *arena, const marked_law *laws, int count);
+const char *laws_header(lu_arena *arena, const marked_law *laws, int count);
+const char *inline_header(lu_module *module, const marked_law *laws, int count);
+
+// Writes the statements that turn one vector's worth of packed items into a vector for each of
+// their `size` scalars, or back. `number` counts the names that they declare.
+typedef struct transposer {
+  lu_text *text;
+  lu_target target;
+  const char *indent;
+  int number;
+} transposer;
+
+void write_packed_load(transposer *t, const char *pointer, int size, const char **vectors);
+void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors);
+
+// The definitions that those statements need.
+const char *transposing_prelude(lu_target target);
+
+#endif

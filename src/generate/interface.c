@@ -1,0 +1,237 @@
+// What callers see of the marked laws: their descriptions, entry points and headers.
+#include "generate/generate.h"
+
+#include <string.h>
+
+#define GENERATED "// Generated from the laws' .trait files.\n"
+
+static const char *float_type(lu_precision precision) {
+  return precision == LU_SINGLE ? "float" : "double";
+}
+
+static void write_string(lu_text *text, const char *chars) {
+  lu_append(text, "\"");
+  for (; *chars; chars++) {
+    if (*chars == '\n') {
+      lu_append(text, "\\n");
+    } else {
+      lu_append(text, strchr("\"\\?", *chars) ? "\\%c" : "%c", *chars);
+    }
+  }
+  lu_append(text, "\"");
+}
+
+static void write_comment(lu_text *text, const marked_law *law) {
+  lu_append(text, "\n");
+  for (const char *line = law->comment; *line;) {
+    int length = (int)strcspn(line, "\n");
+    lu_append(text, "//%s%.*s\n", length ? " " : "", length, line);
+    line += length + (line[length] == '\n');
+  }
+}
+
+static void write_batch_head(lu_text *text, const marked_law *law, lu_precision precision) {
+  lu_append(text, "void lu_%s%s(size_t count", law->name, suffix_of(precision));
+  for (int i = 0; i < law->port_count; i++) {
+    lu_append(text, ", %s%s *%s", i < law->input_count ? "const " : "", float_type(precision),
+              law->ports[i].name);
+  }
+  lu_append(text, ")");
+}
+
+static void write_entry_point(lu_text *text, const marked_law *law, lu_precision precision) {
+  lu_append(text, "\nLU_API ");
+  write_batch_head(text, law, precision);
+  lu_append(text, ";\n");
+  write_batch_head(text, law, precision);
+  lu_append(text, " {\n  if (count == 1) {\n    lu_apply_one(&lu_law_%s, %d, (void *const[]){",
+            law->name, precision);
+  for (int i = 0; i < law->port_count; i++) {
+    lu_append(text, "%s(void *)%s", i ? ", " : "", law->ports[i].name);
+  }
+  lu_append(text, "});\n    return;\n  }\n  const lu_operand operands[] = {\n");
+  for (int i = 0; i < law->port_count; i++) {
+    lu_append(text, "      {.data = (void *)%s, .step = %d * sizeof(%s)},\n", law->ports[i].name,
+              law->ports[i].size, float_type(precision));
+  }
+  lu_append(text, "  };\n  lu_apply(&lu_law_%s, %d, count, operands);\n}\n", law->name, precision);
+}
+
+// On x86 a second copy is compiled for processors that fuse multiply-adds themselves.
+static void write_single(lu_text *text, lu_module *module, const marked_law *law,
+                         lu_precision precision, bool has_fused_copy) {
+  const char *suffix = suffix_of(precision);
+  lu_text body = lu_empty_text(module->arena);
+  lu_append(&body, "static inline __attribute__((always_inline)) ");
+  lu_write_law(&body, module, law->function, precision, lu_format(module->arena, "law%s", suffix));
+  lu_write_prelude(text, lu_target_for(LU_ISA_SCALAR, precision), body.chars);
+  lu_append(text, "%s", body.chars);
+  for (int is_fused = 0; is_fused <= has_fused_copy; is_fused++) {
+    lu_append(text, "\nstatic %svoid %s%s(void *const *ports) {\n  law%s(",
+              is_fused ? "__attribute__((target(\"avx2,fma\"))) " : "",
+              is_fused ? "fused" : "plain", suffix, suffix);
+    for (int i = 0; i < law->port_count; i++) {
+      bool is_value = i < law->input_count && law->ports[i].rank == 0;
+      lu_append(text, "%s%s(%s *)ports[%d]", i ? ", " : "", is_value ? "*" : "",
+                float_type(precision), i);
+    }
+    lu_append(text, ");\n}\n");
+  }
+  lu_append(text, "\n");
+}
+
+static void write_code(lu_text *text, lu_module *module, const marked_law *law, const bool *isas) {
+  lu_text entries = lu_empty_text(module->arena);
+  for (lu_precision precision = LU_SINGLE; precision <= LU_DOUBLE; precision++) {
+    if (!has_precision(law, precision)) {
+      continue;
+    }
+    const char *suffix = suffix_of(precision);
+    write_single(text, module, law, precision, isas[LU_ISA_AVX2]);
+    for (lu_isa_id isa = 0; isa < LU_ISA_COUNT; isa++) {
+      bool is_fused = isas[isa] && (isa == LU_ISA_AVX2 || isa == LU_ISA_AVX512);
+      lu_append(&entries, "    .single[%d][%d] = %s%s,\n", isa, precision,
+                is_fused ? "fused" : "plain", suffix);
+      if (isas[isa]) {
+        const char *name =
+            lu_format(module->arena, "lu_batch_%s_%s%s", law->name, lu_isa_name(isa), suffix);
+        lu_append(text, "extern const lu_batch_code %s;\n", name);
+        lu_append(&entries, "    .batch[%d][%d] = &%s,\n", isa, precision, name);
+      }
+    }
+  }
+  lu_law_graph lowered = lower_for_batch(module, law, LU_DOUBLE);
+  lu_cost cost = lu_estimate_cost(lowered.graph, lowered.results, law->function->result->size);
+  lu_append(text,
+            "\nstatic const lu_law_code code = {\n    .work = %d,\n    .structs = %u,\n%s};\n",
+            cost.work, law->structs, entries.chars);
+}
+
+const char *law_file(lu_module *module, const marked_law *law, const bool isas[LU_ISA_COUNT]) {
+  lu_text text = lu_empty_text(module->arena);
+  lu_append(&text, "#include \"kernel/code.h\"\n\n");
+  write_code(&text, module, law, isas);
+  lu_append(&text, "\nstatic const lu_port law_ports[] = {\n");
+  for (int i = 0; i < law->port_count; i++) {
+    const lu_port *port = &law->ports[i];
+    lu_append(&text, "    {\"%s\", %d, %d, {%d, %d}},\n", port->name, port->size, port->rank,
+              port->shape[0], port->shape[1]);
+  }
+  lu_append(&text, "};\n\nconst lu_law lu_law_%s = {\"%s\", ", law->name, law->name);
+  write_string(&text, law->comment);
+  lu_append(&text, ", law_ports, %d, %d, &code};\n", law->input_count,
+            law->port_count - law->input_count);
+  if (law->is_public) {
+    write_entry_point(&text, law, LU_DOUBLE);
+    write_entry_point(&text, law, LU_SINGLE);
+  }
+  return text.chars;
+}
+
+static void write_list(lu_text *text, const marked_law *laws, int count, bool is_public) {
+  const char *kind = is_public ? "public" : "internal";
+  int listed = 0;
+  lu_append(text, "\nconst lu_law *const lu_%s_laws[] = {\n", kind);
+  for (int i = 0; i < count; i++) {
+    if (laws[i].is_public == is_public) {
+      lu_append(text, "    &lu_law_%s,\n", laws[i].name);
+      listed++;
+    }
+  }
+  lu_append(text, "    NULL,\n};\nconst int lu_%s_law_count = %d;\n", kind, listed);
+}
+
+const char *list_file(lu_arena *arena, const marked_law *laws, int count) {
+  lu_text text = lu_empty_text(arena);
+  lu_append(&text, "#include \"laws/kernels.h\"\n");
+  write_list(&text, laws, count, true);
+  write_list(&text, laws, count, false);
+  return text.chars;
+}
+
+const char *kernels_header(lu_arena *arena, const marked_law *laws, int count) {
+  lu_text text = lu_empty_text(arena);
+  lu_append(&text,
+            GENERATED "#ifndef LU_LAWS_KERNELS_H\n#define LU_LAWS_KERNELS_H\n\n"
+                      "#include \"kernel/kernel.h\"\n\n"
+                      "extern const lu_law *const lu_public_laws[], *const lu_internal_laws[];\n"
+                      "extern const int lu_public_law_count, lu_internal_law_count;\n\n");
+  for (int i = 0; i < count; i++) {
+    lu_append(&text, "extern const lu_law lu_law_%s;\n", laws[i].name);
+  }
+  lu_append(&text, "\n#endif\n");
+  return text.chars;
+}
+
+static void write_shapes(lu_text *text, const marked_law *law) {
+  lu_append(text, "// Shapes:");
+  for (int i = 0; i < law->port_count; i++) {
+    const lu_port *port = &law->ports[i];
+    lu_append(text, "%s %s[count]", i == law->input_count ? " ->" : i ? "," : "", port->name);
+    for (int axis = 0; axis < port->rank; axis++) {
+      lu_append(text, "[%d]", port->shape[axis]);
+    }
+  }
+  lu_append(text, "\n");
+}
+
+const char *laws_header(lu_arena *arena, const marked_law *laws, int count) {
+  lu_text text = lu_empty_text(arena);
+  lu_append(
+      &text,
+      "// The laws, over packed arrays of `count` items, on vector instructions and threads.\n"
+      "//\n"
+      "// A quaternion is (x, y, z, w), a matrix goes row by row, and angles are in radians. A "
+      "result\n"
+      "// may be the same array as an input of its shape, but may not overlap one otherwise. "
+      "These\n"
+      "// functions cannot fail, and allocate nothing. Those whose names end in _f are in "
+      "binary32.\n"
+      "//\n" GENERATED
+      "#ifndef LUSINE_LAWS_H\n#define LUSINE_LAWS_H\n\n#include <lusine/base.h>\n");
+  for (const marked_law *law = laws; law < laws + count; law++) {
+    if (law->is_public) {
+      write_comment(&text, law);
+      write_shapes(&text, law);
+      lu_append(&text, "LU_API ");
+      write_batch_head(&text, law, LU_DOUBLE);
+      lu_append(&text, ";\nLU_API ");
+      write_batch_head(&text, law, LU_SINGLE);
+      lu_append(&text, ";\n");
+    }
+  }
+  lu_append(&text, "\n#endif\n");
+  return text.chars;
+}
+
+static void write_inline_forms(lu_text *text, lu_module *module, const marked_law *laws, int count,
+                               lu_precision precision) {
+  lu_text forms = lu_empty_text(module->arena);
+  for (const marked_law *law = laws; law < laws + count; law++) {
+    if (law->is_public) {
+      write_comment(&forms, law);
+      lu_append(&forms, "static inline ");
+      const char *name = lu_format(module->arena, "lu_%s_one%s", law->name, suffix_of(precision));
+      lu_write_law(&forms, module, law->function, precision, name);
+    }
+  }
+  lu_write_prelude(text, lu_target_for(LU_ISA_SCALAR, precision), forms.chars);
+  lu_append(text, "%s\n", forms.chars);
+}
+
+const char *inline_header(lu_module *module, const marked_law *laws, int count) {
+  lu_text text = lu_empty_text(module->arena);
+  lu_append(&text,
+            "// The laws, one item at a time, for use inside your own loops. They need only libm.\n"
+            "//\n"
+            "// Each gives the bits of its namesake in <lusine/laws.h>, unless compiled with "
+            "-ffast-math.\n"
+            "// Results may overlap the arguments. On x86, compile with -mfma or -march=native: "
+            "without it\n"
+            "// each fused multiply-add is a call into libm.\n"
+            "//\n" GENERATED "#ifndef LUSINE_INLINE_H\n#define LUSINE_INLINE_H\n\n");
+  write_inline_forms(&text, module, laws, count, LU_DOUBLE);
+  write_inline_forms(&text, module, laws, count, LU_SINGLE);
+  lu_append(&text, "#endif\n");
+  return text.chars;
+}

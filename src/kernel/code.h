@@ -1,0 +1,36 @@
+// What the driver and the generated code know of each other.
+#ifndef LU_KERNEL_CODE_H
+#define LU_KERNEL_CODE_H
+
+#include "kernel/kernel.h"
+
+// These size the driver's buffers, which are on the stack. The build refuses a law past them.
+enum {
+  LU_MAX_PORTS = 16,
+  LU_MAX_PORT_SCALARS = 128, // Of all its ports together.
+};
+
+// Packed items, or else an input as planes: for each vector of items, a pointer to one aligned
+// vector for each scalar. Vectors of equal items can share their planes.
+typedef struct lu_stream {
+  void *data;
+  bool is_packed;
+} lu_stream;
+
+// A law on one vector instruction set, in one precision.
+typedef struct lu_batch_code {
+  void (*run)(size_t blocks, const lu_stream *streams);
+  int lanes;
+  int block; // The items in a block, a power of two.
+} lu_batch_code;
+
+typedef void lu_single_code(void *const *ports);
+
+typedef struct lu_law_code {
+  int work;         // For one vector, in simple operations.
+  uint32_t structs; // A bit for each parameter that is a struct, and so must come as planes.
+  lu_single_code *single[LU_ISA_COUNT][2];
+  const lu_batch_code *batch[LU_ISA_COUNT][2];
+} lu_law_code;
+
+#endif

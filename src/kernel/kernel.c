@@ -1,0 +1,183 @@
+// Packed arrays go straight to a law's code. Any other layout, and the items that do not fill a
+// block, pass through buffers on the stack, a chunk at a time.
+#include "kernel/code.h"
+
+#include "base/pool.h"
+#include "kernel/layout.h"
+
+#include <stdalign.h>
+
+enum {
+  MAX_BLOCK_BYTES = 256, // Of one scalar: four vectors of the widest kind.
+  BUFFER_BYTES = LU_MAX_PORT_SCALARS * MAX_BLOCK_BYTES,
+  CHUNK_BYTES = 16384, // Half of the smallest level 1 cache.
+  MAX_CHUNK_VECTORS = 32,
+  FEW_ITEMS = 2, // So many are quicker one by one than padded to a block.
+};
+
+typedef struct job {
+  const lu_law *law;
+  lu_single_code *single;
+  const lu_batch_code *batch; // NULL without vector instructions.
+  int port_count;
+  uint32_t buffered; // A bit for each port that the code cannot take as it lies.
+  lu_layout layouts[LU_MAX_PORTS];
+} job;
+
+static bool are_packed(const lu_port *port, const ptrdiff_t *strides, int width) {
+  if (!strides || port->rank == 0) {
+    return true;
+  }
+  if (port->rank == 1) {
+    return strides[0] == width;
+  }
+  return strides[0] == port->shape[1] * width && strides[1] == width;
+}
+
+static void prepare(job *j, const lu_law *law, lu_precision precision, const lu_operand *operands) {
+  lu_isa_id isa = lu_current_isa();
+  int width = precision == LU_SINGLE ? 4 : 8;
+  j->law = law;
+  j->single = law->code->single[isa][precision];
+  j->batch = law->code->batch[isa][precision];
+  j->port_count = law->input_count + law->output_count;
+  j->buffered = law->code->structs;
+  for (int i = 0; i < j->port_count; i++) {
+    const lu_operand *operand = &operands[i];
+    const lu_port *port = &law->ports[i];
+    const ptrdiff_t *strides = are_packed(port, operand->strides, width) ? NULL : operand->strides;
+    j->layouts[i] = (lu_layout){operand->data, operand->step, operand->rows, strides, port, width};
+    if (strides || operand->rows || operand->step != port->size * width) {
+      j->buffered |= 1U << i;
+    }
+  }
+}
+
+static void run_one_by_one(const job *j, size_t begin, size_t end) {
+  double buffer[LU_MAX_PORT_SCALARS];
+  void *ports[LU_MAX_PORTS];
+  for (size_t index = begin; index < end; index++) {
+    double *space = buffer;
+    for (int i = 0; i < j->port_count; i++) {
+      const lu_layout *layout = &j->layouts[i];
+      ports[i] = layout->strides ? (void *)space : lu_item_at(layout, index);
+      if (layout->strides && i < j->law->input_count) {
+        lu_pack(layout, index, space);
+      }
+      space += layout->port->size;
+    }
+    j->single(ports);
+    for (int i = j->law->input_count; i < j->port_count; i++) {
+      if (j->layouts[i].strides) {
+        lu_unpack(&j->layouts[i], index, 1, ports[i]);
+      }
+    }
+  }
+}
+
+// The most items whose buffers stay in the cache, in whole blocks.
+static size_t chunk_size(const job *j, uint32_t buffered) {
+  size_t bytes = 0;
+  for (int i = 0; i < j->port_count; i++) {
+    bytes += (buffered >> i & 1) * j->layouts[i].port->size * j->layouts[i].width;
+  }
+  size_t items = MAX_CHUNK_VECTORS * j->batch->lanes;
+  while (items > (size_t)j->batch->block && items * bytes > CHUNK_BYTES) {
+    items /= 2;
+  }
+  return items;
+}
+
+// Unless every port is buffered, the items must fill whole blocks.
+static __attribute__((noinline)) void run_buffered(const job *j, uint32_t buffered, size_t begin,
+                                                   size_t end) {
+  alignas(64) char buffer[BUFFER_BYTES];
+  const void *planes[LU_MAX_PORTS][MAX_CHUNK_VECTORS];
+  lu_stream streams[LU_MAX_PORTS];
+  const lu_batch_code *batch = j->batch;
+  size_t chunk = chunk_size(j, buffered);
+  for (size_t first = begin; first < end; first += chunk) {
+    size_t count = end - first < chunk ? end - first : chunk;
+    size_t blocks = (count + batch->block - 1) >> __builtin_ctz(batch->block);
+    int vectors = (int)(blocks * batch->block) >> __builtin_ctz(batch->lanes);
+    char *space = buffer;
+    for (int i = 0; i < j->port_count; i++) {
+      const lu_layout *layout = &j->layouts[i];
+      if (!(buffered >> i & 1)) {
+        streams[i] = (lu_stream){lu_item_at(layout, first), true};
+        continue;
+      }
+      if (i >= j->law->input_count) {
+        streams[i] = (lu_stream){space, true};
+      } else if (layout->step != 0 || first == begin) {
+        lu_make_planes(layout, first, count, batch->lanes, vectors, space, planes[i]);
+        streams[i] = (lu_stream){planes[i], false};
+      }
+      space += chunk * layout->port->size * layout->width;
+    }
+    batch->run(blocks, streams);
+    for (int i = j->law->input_count; i < j->port_count; i++) {
+      if (buffered >> i & 1) {
+        lu_unpack(&j->layouts[i], first, count, streams[i].data);
+      }
+    }
+  }
+}
+
+static void run_packed(const job *j, size_t begin, size_t end) {
+  lu_stream streams[LU_MAX_PORTS];
+  for (int i = 0; i < j->port_count; i++) {
+    streams[i] = (lu_stream){lu_item_at(&j->layouts[i], begin), true};
+  }
+  j->batch->run((end - begin) >> __builtin_ctz(j->batch->block), streams);
+}
+
+static void run_range(void *context, size_t begin, size_t end) {
+  const job *j = context;
+  if (!j->batch) {
+    run_one_by_one(j, begin, end);
+    return;
+  }
+  size_t tail = end - ((end - begin) & (j->batch->block - 1));
+  if (begin < tail && j->buffered) {
+    run_buffered(j, j->buffered, begin, tail);
+  } else if (begin < tail) {
+    run_packed(j, begin, tail);
+  }
+  if (end - tail > FEW_ITEMS) {
+    run_buffered(j, UINT32_MAX, tail, end);
+  } else {
+    run_one_by_one(j, tail, end);
+  }
+}
+
+// The items that take about ten microseconds, at six operations or thirty bytes a nanosecond.
+static size_t grain_of(const job *j) {
+  double bytes = 0;
+  for (int i = 0; i < j->port_count; i++) {
+    bytes += j->layouts[i].step ? j->layouts[i].port->size * j->layouts[i].width : 0;
+  }
+  double nanoseconds = j->law->code->work / (6.0 * (j->batch ? j->batch->lanes : 1)) + bytes / 30;
+  return ((size_t)(1e4 / (nanoseconds + 0.1)) + 64) & ~(size_t)63;
+}
+
+void lu_apply(const lu_law *law, lu_precision precision, size_t count, const lu_operand *operands) {
+  job j;
+  prepare(&j, law, precision, operands);
+  if (count <= 128) {
+    run_range(&j, 0, count);
+  } else {
+    lu_parallel_for(count, grain_of(&j), run_range, &j);
+  }
+}
+
+void lu_apply_here(const lu_law *law, lu_precision precision, size_t count,
+                   const lu_operand *operands) {
+  job j;
+  prepare(&j, law, precision, operands);
+  run_range(&j, 0, count);
+}
+
+void lu_apply_one(const lu_law *law, lu_precision precision, void *const *ports) {
+  law->code->single[lu_current_isa()][precision](ports);
+}
