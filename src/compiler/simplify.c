@@ -243,6 +243,8 @@ lu_ref lu_simplify(lu_graph *graph, const lu_node *node) {
   case LU_OP_NEGATE:
   case LU_OP_NOT:
     return operand_of(graph, node->op, a);
+  case LU_OP_RARELY:
+    return lu_is_constant(graph, a) || operand_of(graph, LU_OP_RARELY, a) ? a : 0;
   case LU_OP_SPREAD:
     return graph->nodes[a].lattice == LU_UNIFORM ? 0 : a;
   case LU_OP_NEIGHBOUR: {

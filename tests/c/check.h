@@ -20,6 +20,11 @@ static inline void check_at(bool holds, const char *what, const char *file, int 
 // Written so that NaN fails.
 #define CHECK_NEAR(got, want, tolerance) CHECK(fabs((got) - (want)) <= (tolerance))
 
+// The same bits, but for a NaN's sign and payload.
+static inline bool are_same(double a, double b) {
+  return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
 // A seeded number in [-1, 1), the same on every platform.
 static inline double random_signed(uint64_t *state) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;
