@@ -58,7 +58,7 @@ static bool is_in_loop(const lu_graph *graph, lu_ref ref, lu_ref loop) {
 }
 
 // Uniform nodes run before the caller's loop, unless they share a counted loop with others.
-static bool *find_uniform_nodes(const lu_graph *graph) {
+static bool *find_uniform_nodes(const lu_graph *graph, const bool *is_live) {
   bool *is_uniform = LU_NEW(graph->arena, bool, graph->count);
   bool *is_mixed = LU_NEW(graph->arena, bool, graph->count);
   is_uniform[0] = true;
@@ -76,7 +76,7 @@ static bool *find_uniform_nodes(const lu_graph *graph) {
       const lu_node *part = &graph->nodes[inner];
       bool varies =
           !is_uniform[inner] || (part->op == LU_OP_CARRY && !is_uniform[part->operands[2]]);
-      is_mixed[loop] |= varies && is_in_loop(graph, inner, loop);
+      is_mixed[loop] |= varies && is_live[inner] && is_in_loop(graph, inner, loop);
     }
     if (is_mixed[loop]) {
       ref = loop - 1;
@@ -279,9 +279,9 @@ lu_placement lu_place(const lu_graph *graph, const lu_ref *roots, int root_count
       .first = LU_NEW(arena, int, graph->count),
       .home = LU_NEW(arena, int, graph->count),
       .is_live = lu_live_nodes(graph, roots, root_count),
-      .is_uniform = find_uniform_nodes(graph),
       .marks = LU_NEW(arena, int, 2 * graph->count),
   };
+  p.is_uniform = find_uniform_nodes(graph, p.is_live);
   while (p.count <= LU_BODY_REGION) {
     LU_PUSH(arena, p.candidates, p.count, (candidate){0});
   }

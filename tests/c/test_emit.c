@@ -112,7 +112,10 @@ static void add_loop(lu_graph *g, scope *s, int depth) {
     lu_ref first = i ? pick(g, &inner, LU_FLOAT) : lu_constant(g, LU_INT, 0);
     lu_node carry = {
         .op = LU_OP_CARRY, .operands = {inner.loop, first}, .lattice = i && !inner.is_uniform};
-    add(g, &inner, carries[i] = lu_add_node(g, carry));
+    carries[i] = lu_add_node(g, carry);
+  }
+  for (int i = 0; i < 4; i++) {
+    add(g, &inner, carries[i]);
   }
   add_statements(g, &inner, below(14), depth + 1);
   for (int i = 0; i < 4; i++) {
