@@ -51,6 +51,7 @@ struct lu_type {
   const lu_field *fields;
   int field_count;
   int depth; // How deeply structs nest in it.
+  const struct lu_symbol *declaration;
 };
 
 typedef struct lu_function {
@@ -64,7 +65,7 @@ typedef struct lu_function {
   const lu_type *result;
   bool is_library;
   bool uses_objects; // It touches a lattice or a global struct, so it cannot stand alone as a law.
-  struct lu_definition *definition;
+  struct lu_symbol *symbol;
 } lu_function;
 
 typedef enum lu_boundary {
