@@ -45,10 +45,7 @@ add_library(lusine_compiler STATIC $<TARGET_OBJECTS:lusine_compiler_objects>)
 target_link_libraries(lusine_compiler PUBLIC Threads::Threads m)
 
 # It turns the laws into C. This sets LUSINE_LAW_SOURCES, and the target lusine_laws makes them.
-include(cmake/laws.cmake OPTIONAL)
-if(NOT TARGET lusine_laws)
-  add_custom_target(lusine_laws)
-endif()
+include(cmake/laws.cmake)
 
 # Each source is compiled once, for both libraries, the command and the extension module.
 lusine_sources(library_sources kernel rotation runtime motion formats)

@@ -52,7 +52,7 @@ static inline void *compile(const lu_text *code, lu_target target, const char *m
   static int serial;
   const char *path = lu_format(arena, "./compiled-%d-%d.so", (int)getpid(), serial++);
   lu_text command = lu_empty_text(arena);
-  lu_append(&command, "%s", getenv("CC") ? getenv("CC") : LU_C_COMPILER);
+  lu_append(&command, "%s", LU_C_COMPILER);
   for (const char *const *flag = lu_target_flags(target.isa); *flag; flag++) {
     lu_append(&command, " %s", *flag);
   }
