@@ -3,6 +3,7 @@
 #define LUSINE_LUSINE_H
 
 #include <lusine/base.h>
+#include <lusine/program.h>
 #include <lusine/spline.h>
 
 #endif
