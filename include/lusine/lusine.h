@@ -3,7 +3,6 @@
 #define LUSINE_LUSINE_H
 
 #include <lusine/base.h>
-#include <lusine/program.h>
 #include <lusine/spline.h>
 
 #endif

@@ -297,7 +297,8 @@ const lu_type *lu_check_call(lu_checker *checker, lu_expression *call) {
   }
   lu_guess guess = {.written = name};
   find_intrinsic(name, &guess);
-  lu_consider_symbols(compiler, &guess, checker->function, LU_CALLED);
+  lu_consider_symbols(compiler, &guess, checker->function, LU_FUNCTION_SYMBOL);
+  lu_consider_symbols(compiler, &guess, checker->function, LU_STRUCT_SYMBOL);
   lu_error(compiler, call->place, "unknown function '%s'%s", name, lu_suggestion(compiler, &guess));
 }
 

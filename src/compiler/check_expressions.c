@@ -84,7 +84,8 @@ static _Noreturn void refuse_name(lu_checker *checker, const lu_expression *use)
     lu_consider(&guess, local->name->text);
   }
   consider_fields(compiler, &guess);
-  lu_consider_symbols(compiler, &guess, checker->function, LU_READ);
+  lu_consider_symbols(compiler, &guess, checker->function, LU_OBJECT_SYMBOL);
+  lu_consider_symbols(compiler, &guess, checker->function, LU_CONSTANT_SYMBOL);
   if (!guess.best && lu_named_unit(compiler, name)) {
     lu_error(compiler, use->place,
              "unknown name '%s'; as a unit it must follow a number, and a unit has no spaces "

@@ -16,7 +16,7 @@ const lu_type *lu_resolve_type(lu_compiler *compiler, const lu_symbol *from,
     lu_consider_as(&guess, "double", "float");
     lu_consider_as(&guess, "const", "let");
     lu_consider_as(&guess, "auto", "let");
-    lu_consider_symbols(compiler, &guess, from, LU_CALLED);
+    lu_consider_symbols(compiler, &guess, from, LU_STRUCT_SYMBOL);
     lu_error(compiler, written->place, "unknown type '%s'%s", written->name,
              lu_suggestion(compiler, &guess));
   }

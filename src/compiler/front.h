@@ -36,6 +36,13 @@ typedef struct lu_place {
 // names.c
 //
 
+typedef enum lu_symbol_kind {
+  LU_FUNCTION_SYMBOL,
+  LU_STRUCT_SYMBOL,
+  LU_OBJECT_SYMBOL,
+  LU_CONSTANT_SYMBOL,
+} lu_symbol_kind;
+
 // Functions and structs are called, objects and constants are read, and the two never clash.
 typedef enum lu_name_use {
   LU_CALLED,
@@ -72,8 +79,10 @@ typedef struct lu_guess {
 
 void lu_consider(lu_guess *guess, const char *candidate);
 void lu_consider_as(lu_guess *guess, const char *candidate, const char *offered);
+
+// Considers the symbols of one kind, the user's first so that they win a tie.
 void lu_consider_symbols(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
-                         lu_name_use use);
+                         lu_symbol_kind kind);
 
 // "; did you mean 'x'?", or "" if nothing was close.
 const char *lu_suggestion(lu_compiler *compiler, const lu_guess *guess);
@@ -331,13 +340,6 @@ struct lu_statement {
   lu_variable **assigned; // Those declared outside it.
   int assigned_count;
 };
-
-typedef enum lu_symbol_kind {
-  LU_FUNCTION_SYMBOL,
-  LU_STRUCT_SYMBOL,
-  LU_OBJECT_SYMBOL,
-  LU_CONSTANT_SYMBOL,
-} lu_symbol_kind;
 
 typedef enum lu_stage {
   LU_UNTOUCHED,

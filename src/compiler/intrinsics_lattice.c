@@ -9,7 +9,7 @@ static const lu_type *check_reduction(lu_checker *checker, lu_expression *call) 
              lu_type_name(checker->compiler->arena, type),
              type->shape == LU_STRUCT ? "" : "; int(condition) is 1 where it holds");
   }
-  lu_add_effects(checker, LU_REDUCES);
+  lu_add_effects(checker, LU_REDUCES | LU_READS_OBJECTS);
   return type;
 }
 
@@ -17,7 +17,7 @@ static const lu_type *check_reduction(lu_checker *checker, lu_expression *call) 
 static int reduce(lu_lowering *lowering, const lu_expression *call, lu_op op, lu_ref *value) {
   lu_graph *graph = lowering->graph;
   int lattice = lu_lattice_of_value(lowering, call->place, value, call->type->size);
-  if (lattice == LU_UNIFORM || !lowering->written) {
+  if (lattice == LU_UNIFORM) {
     lu_refuse(lowering, call->place,
               lu_format(graph->arena,
                         "'%s' goes over the sites of a lattice, but this depends on none",

@@ -124,7 +124,8 @@ static int least(int a, int b) {
 int lu_misspelling_distance(const char *written, const char *known) {
   size_t rows = strlen(written);
   size_t columns = strlen(known);
-  if (rows > LU_MAX_NAME_LENGTH || columns > LU_MAX_NAME_LENGTH) {
+  if (rows > LU_MAX_NAME_LENGTH || columns > LU_MAX_NAME_LENGTH || rows > columns + MAX_SLIPS ||
+      columns > rows + MAX_SLIPS) {
     return INT_MAX;
   }
   int table[3][LU_MAX_NAME_LENGTH + 1];
@@ -144,7 +145,7 @@ int lu_misspelling_distance(const char *written, const char *known) {
     }
   }
   int distance = table[rows % 3][columns];
-  int allowed = least((int)(rows > columns ? rows : columns) / 3, 3);
+  int allowed = least((int)(rows > columns ? rows : columns) / 3, MAX_SLIPS);
   return distance <= allowed ? distance : INT_MAX;
 }
 
@@ -160,27 +161,27 @@ void lu_consider(lu_guess *guess, const char *candidate) {
   lu_consider_as(guess, candidate, candidate);
 }
 
-void lu_consider_symbols(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
-                         lu_name_use use) {
+static void consider_symbol(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
+                            const lu_symbol *symbol) {
   // The last part alone finds a name that was looked for in the wrong namespace.
   const char *dot = strrchr(guess->written, '.');
-  lu_guess last_part = {.written = dot ? dot + 1 : guess->written};
-  for (const lu_symbol *symbol = compiler->symbols; symbol; symbol = symbol->next) {
-    if (!symbol->name || use_of(symbol) != use) {
-      continue;
+  lu_guess by_last_part = *guess;
+  by_last_part.written = dot ? dot + 1 : guess->written;
+  bool is_in_reach = lu_look_up(compiler, from, symbol->short_name, use_of(symbol)) == symbol;
+  lu_consider_as(&by_last_part, symbol->short_name,
+                 is_in_reach ? symbol->short_name : symbol->name->text);
+  guess->best = by_last_part.best;
+  guess->distance = by_last_part.distance;
+}
+
+void lu_consider_symbols(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
+                         lu_symbol_kind kind) {
+  for (int in_library = 0; in_library <= 1; in_library++) {
+    for (const lu_symbol *symbol = compiler->symbols; symbol; symbol = symbol->next) {
+      if (symbol->name && symbol->kind == kind && symbol->is_library == in_library) {
+        consider_symbol(compiler, guess, from, symbol);
+      }
     }
-    if (lu_look_up(compiler, from, symbol->short_name, use) == symbol) {
-      lu_consider(guess, symbol->short_name);
-    } else {
-      lu_consider_as(&last_part, symbol->short_name, symbol->name->text);
-    }
-    if (dot) {
-      lu_consider(guess, symbol->name->text);
-    }
-  }
-  if (last_part.best && (!guess->best || last_part.distance < guess->distance)) {
-    guess->best = last_part.best;
-    guess->distance = last_part.distance;
   }
 }
 

@@ -123,7 +123,6 @@ static int add_version(PyObject *module) {
 static int (*const subjects[])(PyObject *module) = {
     add_version,
     add_exceptions,
-    lu_py_add_programs,
 };
 
 static PyModuleDef definition = {
