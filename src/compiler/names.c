@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-  BUCKET_COUNT = 2048
+  BUCKET_COUNT = 2048,
+  MAX_SLIPS = 3
 };
 
 static const char builtin_space[] = "lusine.builtin";
