@@ -53,7 +53,7 @@ def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
         times = np.where(after, 1.0 * np.subtract(stamps, start), -1.0 * np.subtract(start, stamps))
     elif origin is not None:
         times = times.astype(np.float64) - origin
-    return np.asarray(times, dtype=np.float64, order="C")
+    return np.require(times, np.float64, "CA")
 
 
 def _kind(times: NDArray[Any]) -> str:

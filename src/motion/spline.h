@@ -14,6 +14,8 @@ typedef struct lu_shape {
   size_t size;
 } lu_shape;
 
+extern const lu_shape lu_steady_shape;
+
 // Finds the piece that holds a time without a long search. The curve's span is cut into equal
 // buckets, and a time in bucket b lies in one of the pieces first[b] to first[b + 1].
 typedef struct lu_piece_index {
@@ -64,6 +66,9 @@ typedef struct lu_samples {
   double *accelerations;
   lu_frame frame;
 } lu_samples;
+
+// Sets the index of a spline whose pieces are drawn.
+lu_status lu_index_pieces(lu_spline *spline);
 
 // Samples piece pieces[i] at fractions[i] of its span, on the calling thread. The fractions 0 and 1
 // give that piece's own side of a knot. Rates are per second of the knots, whatever the pace.

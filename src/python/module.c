@@ -123,6 +123,7 @@ static int add_version(PyObject *module) {
 static int (*const subjects[])(PyObject *module) = {
     add_version,
     add_exceptions,
+    lu_py_add_splines,
 };
 
 static PyModuleDef definition = {

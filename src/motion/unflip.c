@@ -1,0 +1,58 @@
+// Giving each quaternion of a series the sign that lies nearer to the one before.
+#include "motion/unflip.h"
+
+#include "base/error.h"
+#include "motion/checks.h"
+
+#include <lusine/spline.h>
+#include <math.h>
+
+static double dot(const double *a, const double *b) {
+  return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
+}
+
+// Scales by a power of two, which changes no digit.
+static void moderate(const double *quaternion, double *scaled) {
+  double largest = 0;
+  for (int axis = 0; axis < 4; axis++) {
+    largest = fmax(largest, fabs(quaternion[axis]));
+  }
+  for (int axis = 0; axis < 4; axis++) {
+    scaled[axis] = scalbn(quaternion[axis], -ilogb(largest));
+  }
+}
+
+// A number with the sign of the dot product, even where that would overflow or underflow.
+static double agreement(const double *a, const double *b) {
+  double product = dot(a, b);
+  if (isnormal(product)) {
+    return product;
+  }
+  double scaled[2][4];
+  moderate(a, scaled[0]);
+  moderate(b, scaled[1]);
+  return dot(scaled[0], scaled[1]);
+}
+
+void lu_unflip_checked(size_t count, const double *quaternions, double *unflipped) {
+  // The sign is carried apart from the quaternion, so that no product waits for the one before.
+  double previous[4] = {0, 0, 0, 1};
+  double sign = 1;
+  for (size_t i = 0; i < count; i++) {
+    const double *quaternion = quaternions + 4 * i;
+    double side = i > 0 ? agreement(previous, quaternion) : 0;
+    sign = side == 0 ? 1 : sign * copysign(1, side);
+    for (int axis = 0; axis < 4; axis++) {
+      previous[axis] = quaternion[axis];
+    }
+    for (int axis = 0; axis < 4; axis++) {
+      unflipped[4 * i + axis] = sign * previous[axis];
+    }
+  }
+}
+
+lu_status lu_unflip(size_t count, const double *quaternions, double *unflipped) {
+  LU_TRY(lu_check_keys(count, quaternions));
+  lu_unflip_checked(count, quaternions, unflipped);
+  return LU_OK;
+}
