@@ -64,7 +64,8 @@ static const lu_ref *lower_primitive(lu_lowering *lowering, const lu_symbol *fun
       {"abs", LU_OP_ABS},     {"atan2", LU_OP_ATAN2}, {"copysign", LU_OP_COPYSIGN},
       {"cos", LU_OP_COS},     {"exp", LU_OP_EXP},     {"expm1", LU_OP_EXPM1},
       {"floor", LU_OP_FLOOR}, {"fma", LU_OP_FMA},     {"log", LU_OP_LOG},
-      {"log1p", LU_OP_LOG1P}, {"sin", LU_OP_SIN},     {"sqrt", LU_OP_SQRT},
+      {"log1p", LU_OP_LOG1P}, {"sin", LU_OP_SIN},     {"rarely", LU_OP_RARELY},
+      {"sqrt", LU_OP_SQRT},
   };
   for (size_t i = 0; i < sizeof primitives / sizeof *primitives; i++) {
     if (strcmp(primitives[i].name, function->short_name) == 0) {
