@@ -1,0 +1,135 @@
+"""Calling a law's gufunc on whatever the caller has: lists, arrays, Dask or xarray."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+
+from ._lusine import Shortcut, gufuncs
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+    Floats = NDArray[np.floating[Any]]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Shape = tuple[int, ...]
+
+_ITEMS = {
+    (4,): "quaternions, with a last axis of length 4",
+    (3,): "vectors, with a last axis of length 3",
+    (3, 3): "matrices, with last axes of shape (3, 3)",
+}
+
+
+def shortcut(choose: Callable[..., Any] | None = None) -> Callable[[Function], Function]:
+    """Let the common calls of a function go straight to its law, in C.
+
+    The law is the one of the function's name. If the function has options, they are the parameters
+    of `choose`, which returns the gufunc and its last inputs, or None to call the function after all.
+    """
+
+    def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+        return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+    def decorate(function: Function) -> Function:
+        names = parameters(function)
+        options = parameters(choose) if choose else ()
+        roles = "".join("r" if name == "out" else "o" if name in options else "i" for name in names)
+        choice = functools.cache(choose) if choose else gufuncs[function.__name__]
+        function.__module__ = "lusine"
+        fast = Shortcut(function, names, function.__defaults__ or (), roles, choice)
+        return cast(Function, functools.update_wrapper(fast, function))
+
+    return decorate
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """Test for a class of an optional package, without importing that."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def as_array(value: Any) -> Any:
+    """Return an array, unless the value is a Python number or handles ufuncs in its own way."""
+    if isinstance(value, int | float) or is_instance(value, "xarray", "DataArray"):
+        return value
+    if is_instance(value, "numpy.ma", "MaskedArray"):
+        return value.astype(precision(value)).filled(np.nan)
+    # Data frames take ufuncs column by column, which is no use for items that span columns.
+    if hasattr(value, "__array_ufunc__") and not hasattr(value, "to_numpy"):
+        return value
+    return np.asarray(value)
+
+
+def precision(*values: Any) -> type[np.floating[Any]]:
+    """Return float32 if every array is that, and otherwise float64. Python numbers have no say."""
+    arrays = [value for value in values if not isinstance(value, int | float)]
+    narrow = all(getattr(getattr(array, "dtype", None), "char", "") == "f" for array in arrays)
+    return np.float32 if arrays and narrow else np.float64
+
+
+def check_items(name: str, value: Any, item: Shape) -> None:
+    shape = () if isinstance(value, int | float) else getattr(value, "shape", item)
+    if item and shape[-len(item) :] != item:
+        raise ValueError(f"{name} must hold {_ITEMS[item]}, but its shape is {shape}")
+
+
+@functools.cache
+def item_shapes(law: str) -> list[Shape]:
+    """Return the shape of one item of each input, and then of the result."""
+    ports = str(gufuncs[law].signature).replace("->", ",")[1:-1].split("),(")
+    return [tuple(int(size) for size in port.split(",") if size) for port in ports]
+
+
+def apply(
+    law: str,
+    inputs: dict[str, Any],
+    out: Any,
+    constants: tuple[Any, ...] = (),
+) -> Any:
+    """Apply a law to the caller's inputs, by name, and then to constants in their precision."""
+    arrays = [as_array(value) for value in inputs.values()]
+    shapes = item_shapes(law)
+    for name, array, item in zip(inputs, arrays, shapes, strict=False):
+        check_items(name, array, item)
+    dtype = precision(*arrays)
+    on_block = functools.partial(_compute, law, dtype, constants)
+
+    labelled = any(is_instance(array, "xarray", "DataArray") for array in arrays)
+    chunked = any(is_instance(array, "dask.array", "Array") for array in arrays)
+    if labelled or chunked:
+        from . import _lazy
+
+        if out is not None:
+            raise TypeError("out cannot be given together with Dask or xarray inputs")
+        over = _lazy.over_labels if labelled else _lazy.over_chunks
+        return over(on_block, dtype, shapes[: len(arrays)], shapes[-1], *arrays)
+
+    try:
+        return on_block(*arrays, out=out)
+    except ValueError:
+        _check_broadcast(list(inputs), arrays, shapes)
+        raise
+
+
+def _compute(
+    law: str, dtype: DTypeLike, constants: tuple[Any, ...], *arrays: Any, **options: Any
+) -> Any:
+    return gufuncs[law](*arrays, *constants, dtype=dtype, **options)
+
+
+def _check_broadcast(names: list[str], arrays: list[Any], shapes: list[Shape]) -> None:
+    """Say in the caller's terms if the inputs do not broadcast."""
+    counts = {
+        name: np.shape(array)[: np.ndim(array) - len(item)]
+        for name, array, item in zip(names, arrays, shapes, strict=False)
+    }
+    try:
+        np.broadcast_shapes(*counts.values())
+    except ValueError:
+        found = ", ".join(f"{name} has {count}" for name, count in counts.items())
+        raise ValueError(f"the numbers of items do not broadcast together: {found}") from None

@@ -1,0 +1,135 @@
+// The rotation that scores highest by a profile. The score is a quadratic form in the quaternion
+// (Davenport's), so the answer is an eigenvector, found here by Jacobi's method.
+#include "rotation/rotation.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+// Jacobi's method doubles its digits with each sweep, and needs five or six.
+enum { MAX_SWEEPS = 16 };
+
+// Scores of a profile scaled to 1 that are this close differ only by the rounding of its sums.
+static const double tie = 64 * DBL_EPSILON;
+
+// Orthonormal quaternions that span the rotations still in the running, and a form in that basis.
+typedef struct contest {
+  int count;
+  double basis[4][4];
+  double form[4][4];
+} contest;
+
+static double dot(const double a[4], const double b[4]) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+static void score_by_profile(contest *c, const lu_profile *profile) {
+  double largest = DBL_MIN;
+  for (int i = 0; i < 9; i++) {
+    largest = fmax(largest, fabs(profile->entries[i]));
+  }
+  double scale = ldexp(1, -ilogb(largest));
+  double b[3][3];
+  for (int i = 0; i < 9; i++) {
+    b[i / 3][i % 3] = profile->entries[i] * scale;
+  }
+
+  const double k[4][4] = {
+      {b[0][0] - b[1][1] - b[2][2], b[1][0] + b[0][1], b[0][2] + b[2][0], b[2][1] - b[1][2]},
+      {b[1][0] + b[0][1], b[1][1] - b[0][0] - b[2][2], b[2][1] + b[1][2], b[0][2] - b[2][0]},
+      {b[0][2] + b[2][0], b[2][1] + b[1][2], b[2][2] - b[0][0] - b[1][1], b[1][0] - b[0][1]},
+      {b[2][1] - b[1][2], b[0][2] - b[2][0], b[1][0] - b[0][1], b[0][0] + b[1][1] + b[2][2]},
+  };
+  for (int i = 0; i < c->count; i++) {
+    const double *q = c->basis[i];
+    const double image[4] = {dot(k[0], q), dot(k[1], q), dot(k[2], q), dot(k[3], q)};
+    for (int j = 0; j <= i; j++) {
+      c->form[i][j] = c->form[j][i] = dot(image, c->basis[j]);
+    }
+  }
+}
+
+static void turn_pair(double *x, double *y, double cosine, double sine) {
+  double turned = cosine * *x - sine * *y;
+  *y = sine * *x + cosine * *y;
+  *x = turned;
+}
+
+// Turns basis vectors i and j in their plane until the form no longer couples them.
+static void uncouple(contest *c, int i, int j) {
+  double coupling = c->form[i][j];
+  double ratio = (c->form[j][j] - c->form[i][i]) / (2 * coupling);
+  double tangent = fabs(ratio) > 1e8 ? 0.5 / ratio
+                                     : copysign(1, ratio) / (fabs(ratio) + sqrt(ratio * ratio + 1));
+  double cosine = 1 / sqrt(tangent * tangent + 1);
+  double sine = tangent * cosine;
+
+  c->form[i][i] -= tangent * coupling;
+  c->form[j][j] += tangent * coupling;
+  c->form[i][j] = c->form[j][i] = 0;
+  for (int k = 0; k < c->count; k++) {
+    if (k != i && k != j) {
+      turn_pair(&c->form[i][k], &c->form[j][k], cosine, sine);
+      c->form[k][i] = c->form[i][k];
+      c->form[k][j] = c->form[j][k];
+    }
+  }
+  for (int k = 0; k < 4; k++) {
+    turn_pair(&c->basis[i][k], &c->basis[j][k], cosine, sine);
+  }
+}
+
+// The last sweep removes couplings that are already below a rounding, for the tiniest rotations.
+static void diagonalize(contest *c) {
+  bool coupled = true;
+  for (int sweep = 0; coupled && sweep < MAX_SWEEPS; sweep++) {
+    coupled = false;
+    for (int i = 0; i < c->count; i++) {
+      for (int j = i + 1; j < c->count; j++) {
+        coupled |= fabs(c->form[i][j]) > DBL_EPSILON;
+        if (c->form[i][j] != 0) {
+          uncouple(c, i, j);
+        }
+      }
+    }
+  }
+}
+
+static void keep_leaders(contest *c) {
+  double top = -INFINITY;
+  for (int i = 0; i < c->count; i++) {
+    top = fmax(top, c->form[i][i]);
+  }
+  int kept = 0;
+  for (int i = 0; i < c->count; i++) {
+    if (c->form[i][i] >= top - tie) {
+      memmove(c->basis[kept++], c->basis[i], sizeof c->basis[i]);
+    }
+  }
+  c->count = kept;
+}
+
+// The identity, projected on what is left. If only half turns are left, any of them will do.
+static void pick_smallest(const contest *c, double best[4]) {
+  double sum[4] = {0};
+  for (int i = 0; i < c->count; i++) {
+    for (int k = 0; k < 4; k++) {
+      sum[k] += c->basis[i][3] * c->basis[i][k];
+    }
+  }
+  const double *q = sum[3] > DBL_EPSILON * DBL_EPSILON ? sum : c->basis[0];
+  double length = copysign(sqrt(dot(q, q)), q[3]);
+  for (int k = 0; k < 4; k++) {
+    best[k] = q[k] / length;
+  }
+}
+
+void lu_best_rotation(int count, const lu_profile *profiles, double best[4]) {
+  contest c = {.count = 4, .basis = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+  for (int i = 0; i < count && c.count > 1; i++) {
+    score_by_profile(&c, &profiles[i]);
+    diagonalize(&c);
+    keep_leaders(&c);
+  }
+  pick_smallest(&c, best);
+}
