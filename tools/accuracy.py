@@ -141,7 +141,9 @@ class Inputs:
 
     def matrices(self) -> Array:
         noise = self._sometimes(0.5, 0.1 * self._small(), 0)[:, None, None]
-        return _quaternion.matrix(self.rotations()) + noise * self.rng.normal(size=(self.count, 3, 3))
+        return _quaternion.matrix(self.rotations()) + noise * self.rng.normal(
+            size=(self.count, 3, 3)
+        )
 
     def near_lock(self, seq: str) -> Array:
         lock = self.rng.choice([0, np.pi], self.count) - (seq[0] != seq[2]) * np.pi / 2
@@ -210,7 +212,14 @@ ROWS = [
     Row("multiply", lambda x: [x.quaternions(), x.quaternions()], product, relative, 2),
     Row("inverse", one, inverse, relative, 3),
     Row("normalize", one, unit, relative, 2),
-    Row("exp", lambda x: [x.quaternions(0.5)], lambda q: in_plane(mp.exp, q), relative, 5, "q up to 3 long"),
+    Row(
+        "exp",
+        lambda x: [x.quaternions(0.5)],
+        lambda q: in_plane(mp.exp, q),
+        relative,
+        5,
+        "q up to 3 long",
+    ),
     Row("log", one, lambda q: in_plane(mp.log, q), beyond_one, 3),
     Row("sqrt", one, lambda q: in_plane(mp.sqrt, q), relative, 3),
     Row(
@@ -236,7 +245,9 @@ ROWS = [
     Row("distance", Inputs.pairs, lambda a, b: exact_angle(product(b, inverse(a))), beyond_one, 4),
     Row("from_rotvec", lambda x: [x.rotvecs()], from_rotvec, turn, 10, "up to a whole turn"),
     Row("to_rotvec", one, to_rotvec, relative, 4),
-    Row("from_matrix", lambda x: [x.matrices()], best_rotation, turn_to_matrix, 6, "noise up to 0.1"),
+    Row(
+        "from_matrix", lambda x: [x.matrices()], best_rotation, turn_to_matrix, 6, "noise up to 0.1"
+    ),
     Row("to_matrix", one, to_matrix, relative, 4),
     EulerRow("from_euler", one, from_euler, turn, 6, "24 sequences"),
     EulerRow("to_euler", one, from_euler, turn, 20, "the rebuilt rotation, lock included"),
@@ -248,7 +259,14 @@ ROWS = [
         8,
         "10 rotations",
     ),
-    Row("align", Inputs.vector_sets, lambda a, b: best_rotation(a.T @ b), turn_to_matrix, 16, "10 pairs"),
+    Row(
+        "align",
+        Inputs.vector_sets,
+        lambda a, b: best_rotation(a.T @ b),
+        turn_to_matrix,
+        16,
+        "10 pairs",
+    ),
 ]
 
 MEASURES = {relative: "relative", beyond_one: "mixed", turn: "angle", turn_to_matrix: "angle"}
@@ -267,7 +285,9 @@ def main() -> None:
     count = parser.parse_args().count
     lines = ["| function | error | float64 | float32 | bound | over |", "|---|---|--:|--:|--:|---|"]
     for row in ROWS:
-        figures = " | ".join(f"{worst(row, x, count, seed=1):.1f}" for x in (np.float64, np.float32))
+        figures = " | ".join(
+            f"{worst(row, x, count, seed=1):.1f}" for x in (np.float64, np.float32)
+        )
         lines.append(
             f"| `{row.name}` | {MEASURES[row.measure]} | {figures} | {row.bound} | {row.domain} |"
         )

@@ -61,10 +61,14 @@ def mutants_of(path: Path, function: re.Match[str]) -> Iterator[Mutant]:
 def as_own_file(mutant: Mutant) -> str:
     """Return the mutant's whole folder as one file, in a namespace of its own."""
     paths = sorted(mutant.path.parent.glob("*.trait"))
-    text = "".join(mutant.text if path == mutant.path else path.read_text("utf-8") for path in paths)
+    text = "".join(
+        mutant.text if path == mutant.path else path.read_text("utf-8") for path in paths
+    )
     text = re.sub(r"^namespace .*|//.*", "", text, flags=re.MULTILINE)
     folders = "|".join(folder.name for folder in LAWS.iterdir())
-    return "namespace mutant;\n" + re.sub(rf"(?<![\w.])({folders})\.(?=\w{{2,}})", r"lusine.\1.", text)
+    return "namespace mutant;\n" + re.sub(
+        rf"(?<![\w.])({folders})\.(?=\w{{2,}})", r"lusine.\1.", text
+    )
 
 
 def callers(text: str, name: str) -> set[str]:

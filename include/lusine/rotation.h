@@ -40,7 +40,9 @@ LU_API lu_status lu_to_euler(const char *sequence, bool degrees, size_t count,
 LU_API lu_status lu_to_euler_f(const char *sequence, bool degrees, size_t count,
                                const float *quaternions, float *angles);
 
-enum { LU_CONVENTION_SIZE = 11 };
+enum {
+  LU_CONVENTION_SIZE = 11
+};
 
 // Writes a sequence as the numbers that lu_from_turns_one and lu_to_turns_one take, for Euler
 // angles inside a loop of your own.

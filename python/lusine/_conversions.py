@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,7 +81,6 @@ def to_wxyz(q: ArrayLike, out: Floats | None = None) -> Floats:
     return apply("to_wxyz", {"q": q}, out)
 
 
-@functools.cache
 def _convention(seq: str, degrees: bool) -> Convention:
     if not isinstance(seq, str):
         raise TypeError(f"seq must be a string such as 'xyz', not {seq!r}")

@@ -72,7 +72,14 @@ def precision(*values: Any) -> type[np.floating[Any]]:
     return np.float32 if arrays and narrow else np.float64
 
 
+def kind(value: Any) -> str:
+    """Return NumPy's letter for the kind of number that an array holds."""
+    return getattr(getattr(value, "dtype", None), "kind", "f")
+
+
 def check_items(name: str, value: Any, item: Shape) -> None:
+    if kind(value) not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {value.dtype}")
     shape = () if isinstance(value, int | float) else getattr(value, "shape", item)
     if item and shape[-len(item) :] != item:
         raise ValueError(f"{name} must hold {_ITEMS[item]}, but its shape is {shape}")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from ._elementwise import apply, shortcut
+import numpy as np
+
+from ._elementwise import apply, as_array, kind, shortcut
 from ._lusine import gufuncs
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import ArrayLike
 
     from ._elementwise import Floats
@@ -37,7 +38,9 @@ def step(
     array([0.    , 0.    , 0.7071, 0.7071])
     """
     (law,) = _step_law(frame)
-    return apply(law.__name__, {"q": q, "w": w, "dt": dt}, out)
+    time = as_array(dt)
+    seconds = time / np.timedelta64(1, "s") if kind(time) == "m" else time
+    return apply(law.__name__, {"q": q, "w": w, "dt": seconds}, out)
 
 
 @shortcut()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _lusine
-from ._elementwise import as_array, check_items, precision
+from ._elementwise import Shape, as_array, check_items, precision
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -45,7 +45,7 @@ def mean(q: ArrayLike, weights: ArrayLike | None = None) -> Floats:
     >>> lu.mean([[0, 0, 0, 1], [0, 0, -1, -1]])
     array([0.    , 0.    , 0.3827, 0.9239])
     """
-    rotations = _items("q", q, 4)
+    rotations = _items("q", q, (4,))
     result = _lusine.mean(*_packed([rotations], weights))
     return result.astype(precision(rotations), copy=False)
 
@@ -60,7 +60,7 @@ def align(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None = None) -> Float
     >>> lu.align([0, 1, 0], [1, 0, 0])
     array([0.    , 0.    , 0.7071, 0.7071])
     """
-    vectors = [_items("a", a, 3), _items("b", b, 3)]
+    vectors = [_items("a", a, (3,)), _items("b", b, (3,))]
     if vectors[0].shape != vectors[1].shape and not vectors[0].size == vectors[1].size == 3:
         shapes = f"{vectors[0].shape} and {vectors[1].shape}"
         raise ValueError(f"a and b must have the same shape, but have {shapes}")
@@ -68,16 +68,16 @@ def align(a: ArrayLike, b: ArrayLike, weights: ArrayLike | None = None) -> Float
     return result.astype(precision(*vectors), copy=False)
 
 
-def _items(name: str, value: ArrayLike, width: int) -> Floats:
+def _items(name: str, value: ArrayLike, item: Shape) -> Floats:
     array = np.asarray(as_array(value))
-    check_items(name, array, (width,))
+    check_items(name, array, item)
     return array
 
 
 def _packed(arrays: list[Floats], weights: ArrayLike | None) -> list[Any]:
     """Return the arrays and then the weights or None, packed and in one precision."""
     if weights is not None:
-        given = np.asarray(as_array(weights))
+        given = _items("weights", weights, ())
         shape = arrays[0].shape[:-1] or (1,)
         try:
             arrays = [*arrays, given if given.shape == shape else np.broadcast_to(given, shape)]
@@ -86,5 +86,7 @@ def _packed(arrays: list[Floats], weights: ArrayLike | None) -> list[Any]:
                 f"weights must have the shape {shape}, one for each item, but have {given.shape}"
             ) from None
     dtype = precision(*arrays)
-    packed = [array.astype(dtype, "C", "same_kind", copy=not array.flags.aligned) for array in arrays]
+    packed = [
+        array.astype(dtype, "C", "same_kind", copy=not array.flags.aligned) for array in arrays
+    ]
     return [*packed, None] if weights is None else packed

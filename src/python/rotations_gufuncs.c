@@ -3,7 +3,9 @@
 
 #include "laws/kernels.h"
 
-enum { MAX_PORTS = LU_MAX_INPUTS + 1 };
+enum {
+  MAX_PORTS = LU_MAX_INPUTS + 1
+};
 
 // What NumPy borrows for as long as the gufunc lives, which is until the process ends.
 typedef struct tables {
@@ -60,9 +62,17 @@ static PyObject *new_gufunc(const lu_law *law, tables *borrowed) {
   memset(borrowed->types + port_count, NPY_DOUBLE, port_count);
   char signature[32 * MAX_PORTS];
   write_signature(law, signature);
-  return PyUFunc_FromFuncAndDataAndSignature(loops, borrowed->data, borrowed->types, 2,
-                                             law->input_count, 1, PyUFunc_None, law->name,
-                                             law->comment, 0, signature);
+  PyObject *gufunc = PyUFunc_FromFuncAndDataAndSignature(loops, borrowed->data, borrowed->types, 2,
+                                                         law->input_count, 1, PyUFunc_None,
+                                                         law->name, law->comment, 0, signature);
+  // By default NumPy works in place whenever `out` is the same array as an input. Four scalar
+  // results may be the same array as one shared quaternion, which must be copied first.
+  if (gufunc && law->ports[law->input_count].rank == 0) {
+    ((PyUFuncObject *)gufunc)->op_flags[law->input_count] =
+        NPY_ITER_WRITEONLY | NPY_ITER_UPDATEIFCOPY | NPY_ITER_ALIGNED | NPY_ITER_ALLOCATE |
+        NPY_ITER_NO_BROADCAST | NPY_ITER_NO_SUBTYPE;
+  }
+  return gufunc;
 }
 
 int lu_py_add_gufuncs(PyObject *module) {

@@ -14,7 +14,11 @@ enum {
 };
 
 // What a parameter of the function is to the law. The letters are those of `roles`.
-enum { INPUT = 'i', OPTION = 'o', OUT = 'r' };
+enum {
+  INPUT = 'i',
+  OPTION = 'o',
+  OUT = 'r'
+};
 
 typedef struct shortcut {
   PyObject_HEAD;
@@ -41,10 +45,10 @@ typedef struct call {
   PyObject *inputs[LU_MAX_INPUTS];
   int given_count; // Inputs from the caller. The rest come from the options.
   PyObject *out;
-  int type;            // NPY_FLOAT or NPY_DOUBLE once an input has settled it, until then NPY_NOTYPE.
-  int rank;            // Of the items' array, without the axes of a port.
+  int type; // NPY_FLOAT or NPY_DOUBLE once an input has settled it, until then NPY_NOTYPE.
+  int rank; // Of the items' array, without the axes of a port.
   const npy_intp *shape;
-  bool packed;         // Whether the scalars of every item lie side by side.
+  bool packed; // Whether the scalars of every item lie side by side.
   lu_operand operands[LU_MAX_INPUTS + 1];
   item literals[LU_MAX_INPUTS];
 } call;
@@ -170,14 +174,14 @@ static bool take_inputs(call *c) {
 }
 
 // Whether writing `out` could change an input before it is read.
-static bool clobbers(PyArrayObject *out, PyArrayObject *input) {
+static bool clobbers(PyArrayObject *out, PyArrayObject *input, bool same_step) {
   if (!PyArray_ISONESEGMENT(input)) {
     return true;
   }
   uintptr_t written = (uintptr_t)PyArray_DATA(out);
   uintptr_t read = (uintptr_t)PyArray_DATA(input);
   if (written == read) {
-    return !PyArray_IS_C_CONTIGUOUS(input) || !PyArray_SAMESHAPE(out, input);
+    return !same_step || !PyArray_IS_C_CONTIGUOUS(input) || !PyArray_SAMESHAPE(out, input);
   }
   PyArrayObject *lower = written < read ? out : input;
   npy_intp size = PyArray_ITEMSIZE(lower);
@@ -195,7 +199,9 @@ static bool take_out(call *c) {
     return false;
   }
   for (int i = 0; i < index; i++) {
-    if (PyArray_CheckExact(c->inputs[i]) && clobbers(out, (PyArrayObject *)c->inputs[i])) {
+    bool same_step = c->operands[i].step == c->operands[index].step;
+    if (PyArray_CheckExact(c->inputs[i]) &&
+        clobbers(out, (PyArrayObject *)c->inputs[i], same_step)) {
       return false;
     }
   }
@@ -210,9 +216,8 @@ static PyObject *new_result(call *c) {
   }
   PyObject *result = PyArray_SimpleNew(c->rank + port->rank, shape, c->type);
   if (result) {
-    c->operands[c->law->input_count] =
-        lu_packed(c->type == NPY_FLOAT ? LU_SINGLE : LU_DOUBLE,
-                  PyArray_DATA((PyArrayObject *)result), port->size);
+    c->operands[c->law->input_count] = lu_packed(c->type == NPY_FLOAT ? LU_SINGLE : LU_DOUBLE,
+                                                 PyArray_DATA((PyArrayObject *)result), port->size);
   }
   return result;
 }
@@ -247,6 +252,9 @@ static PyObject *choose_law(const shortcut *self, PyObject *const *options, int 
     return c->law && c->law->input_count == c->given_count ? Py_NewRef(self->choice) : NULL;
   }
   PyObject *chosen = PyObject_Vectorcall(self->choice, options, option_count, NULL);
+  if (!chosen && PyErr_ExceptionMatches(PyExc_TypeError)) {
+    PyErr_Clear(); // The function can say more than that an option is unhashable.
+  }
   Py_ssize_t size = chosen && PyTuple_CheckExact(chosen) ? PyTuple_GET_SIZE(chosen) : 0;
   c->law = size > 0 ? lu_py_gufunc_law(PyTuple_GET_ITEM(chosen, 0)) : NULL;
   if (!c->law || c->law->input_count != c->given_count + size - 1) {

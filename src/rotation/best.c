@@ -7,7 +7,9 @@
 #include <string.h>
 
 // Jacobi's method doubles its digits with each sweep, and needs five or six.
-enum { MAX_SWEEPS = 16 };
+enum {
+  MAX_SWEEPS = 16
+};
 
 // Scores of a profile scaled to 1 that are this close differ only by the rounding of its sums.
 static const double tie = 64 * DBL_EPSILON;

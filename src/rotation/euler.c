@@ -9,7 +9,10 @@
 #include <string.h>
 
 // Places in the struct `convention` of laws/conversion/euler.trait, after its three axes.
-enum { SENSE = 9, UNIT = 10 };
+enum {
+  SENSE = 9,
+  UNIT = 10
+};
 
 lu_status lu_euler_convention(const char *sequence, bool degrees,
                               double convention[LU_CONVENTION_SIZE]) {

@@ -5,7 +5,9 @@
 #include "kernel/kernel.h"
 
 // Well above what any public law takes.
-enum { LU_MAX_INPUTS = 7 };
+enum {
+  LU_MAX_INPUTS = 7
+};
 
 static inline bool lu_is_elementwise(const lu_law *law) {
   return law->input_count <= LU_MAX_INPUTS && law->output_count == 1;

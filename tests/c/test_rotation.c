@@ -5,7 +5,9 @@
 #include <lusine/lusine.h>
 #include <string.h>
 
-enum { COUNT = 9001 };
+enum {
+  COUNT = 9001
+};
 
 static double orientations[4 * COUNT];
 static double vectors[3 * COUNT];
@@ -69,7 +71,8 @@ static void test_strided(void) {
   }
 
   double dt = 0.3;
-  lu_strided inputs[] = {{bodies->orientation, sizeof(body)}, {bodies->spin, sizeof(body)}, {&dt, 0}};
+  lu_strided inputs[] = {
+      {bodies->orientation, sizeof(body)}, {bodies->spin, sizeof(body)}, {&dt, 0}};
   CHECK_OK(lu_call_strided("step", LU_DOUBLE, COUNT, 3, inputs, bodies->orientation, sizeof(body)));
   lu_step_all(COUNT, orientations, vectors, dt, LU_WORLD, results[0]);
   for (size_t i = 0; i < COUNT; i++) {

@@ -55,7 +55,9 @@ def inputs(items, shape, dtype=np.float64):
         if item == Q:
             array /= np.linalg.norm(array, axis=-1, keepdims=True)
         if item == M:
-            array = lu.to_matrix(rng.normal(size=(*shape, 4))) + array * np.minimum(sizes, 0.01) ** 2
+            array = (
+                lu.to_matrix(rng.normal(size=(*shape, 4))) + array * np.minimum(sizes, 0.01) ** 2
+            )
         arrays.append(np.asarray(array * sizes, dtype))
     return arrays
 
@@ -142,7 +144,10 @@ def test_broadcasting(case):
 @pytest.mark.parametrize("shape", [(), (3,)])
 def test_anything_but_float32_is_computed_in_float64(case, shape):
     function, items = case
-    whole = [np.round(3 * x) + (np.eye(3) * 40 if x.shape[len(shape) :] == M else 40) for x in inputs(items, shape)]
+    whole = [
+        np.round(3 * x) + (np.eye(3) * 40 if x.shape[len(shape) :] == M else 40)
+        for x in inputs(items, shape)
+    ]
     want = function(*whole)
     for kind in [np.int8, np.int64, np.float16, np.longdouble]:
         assert_same(function(*(x.astype(kind) for x in whole)), want)
@@ -172,7 +177,11 @@ def test_out(case, dtype):
     function, items = case
     arrays = inputs(items, (50,), dtype)
     want = function(*arrays)
-    for out in [np.empty_like(want), np.empty_like(want, order="F"), unaligned(np.empty_like(want))]:
+    for out in [
+        np.empty_like(want),
+        np.empty_like(want, order="F"),
+        unaligned(np.empty_like(want)),
+    ]:
         assert function(*arrays, out=out) is out
         assert_same(out, want)
     assert_same(function(*arrays, out=np.empty(want.shape)), want.astype(float))
@@ -307,7 +316,9 @@ def test_it_looks_like_a_function(name):
     function = getattr(lu, name)
     assert name in lu.__all__
     assert pickle.loads(pickle.dumps(function)) is copy.deepcopy(function) is function
-    assert f"{name}({next(iter(inspect.signature(function).parameters))}:" in pydoc.plain(pydoc.render_doc(function))
+    assert f"{name}({next(iter(inspect.signature(function).parameters))}:" in pydoc.plain(
+        pydoc.render_doc(function)
+    )
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -85,7 +85,9 @@ def test_a_cluster_gives_the_same_bits():
         return lu.to_euler("ZYX", lu.slerp(q, lu.step(q, w, 0.5, frame="body"), 0.25))
 
     q, w = inputs([Q, V], (10_000,))
-    cluster = LocalCluster(2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    cluster = LocalCluster(
+        2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
     with cluster, Client(cluster) as client:
         assert_same(work(da.from_array(q, (1500, 2)), da.from_array(w, 4000)).compute(), work(q, w))
         assert_same(client.submit(lu.rotate, q, w).result(), lu.rotate(q, w))

@@ -24,7 +24,9 @@ def test_each_public_law_is_on_a_page():
     assert public <= shown
 
 
-@pytest.mark.parametrize("claim", ["within('', [0, 2], 1)", "within('', float('nan'), 1)", "holds('', [1, 0])"])
+@pytest.mark.parametrize(
+    "claim", ["within('', [0, 2], 1)", "within('', float('nan'), 1)", "holds('', [1, 0])"]
+)
 def test_a_false_claim_fails_its_page(claim):
     with pytest.raises(AssertionError):
         proofs.run(f"```python\nfrom lusine.kernels import proof\nproof.{claim}\n```", "page")

@@ -39,7 +39,10 @@ PAIRS = {
     "arc": (slerp.arc(A, B, 0.5), Q.unit(A + B)),
     "rotvec": (rotvec.matrix(V), RV.as_matrix()),
     "nearest_rotation": (matrix.nearest_rotation(RA.as_matrix() * [3, 2, -1]), RA.as_matrix()),
-    "mean": (Q.matrix(profile.mean(A + 1, WEIGHTS)), Rotation.from_quat(A + 1).mean(WEIGHTS).as_matrix()),
+    "mean": (
+        Q.matrix(profile.mean(A + 1, WEIGHTS)),
+        Rotation.from_quat(A + 1).mean(WEIGHTS).as_matrix(),
+    ),
     "align": (profile.align(RA[0].apply(V), V, WEIGHTS), RA[0].as_matrix()),
     "euler": (
         [euler.matrix(seq, V) for seq in euler.SEQUENCES],

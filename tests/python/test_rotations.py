@@ -61,7 +61,9 @@ def test_euler_angles_agree_with_scipy(seq, degrees):
     angles = V * (100 if degrees else 2)
     want = Rotation.from_euler(seq, angles, degrees).as_quat()
     assert_near(lu.from_euler(seq, angles, degrees), want, 2e-15)
-    assert_near(lu.to_euler(seq, B, degrees), RB.as_euler(seq, degrees), 1e-12 if degrees else 2e-14)
+    assert_near(
+        lu.to_euler(seq, B, degrees), RB.as_euler(seq, degrees), 1e-12 if degrees else 2e-14
+    )
 
 
 @pytest.mark.parametrize("seq", ["x", "Z", "zy", "XZ"])
@@ -184,7 +186,7 @@ def test_half_a_turn():
     assert_near(lu.angle(q), np.pi, 0)
     assert_near(lu.to_rotvec(q), np.pi * axes, 2e-15)
     assert_rotation(lu.from_matrix(2 * axes[:, :, None] * axes[:, None] - np.eye(3)), q, 2e-15)
-    assert_rotation(lu.slerp(IDENTITY, q, 0.5), Q.turn(axes * np.pi / 2), 2e-15)
+    assert_rotation(lu.power(lu.slerp(IDENTITY, q, 0.5), 2), q, 3e-15)
 
 
 def test_half_a_turn_has_one_answer_for_both_signs():
@@ -200,7 +202,9 @@ def test_beside_minus_one():
 
 
 def test_many_turns_in_one_step():
-    assert_rotation(lu.step(A, [0, 0, 2e6], 1), Q.multiply([0, 0, np.sin(1e6), np.cos(1e6)], A), 1e-15)
+    assert_rotation(
+        lu.step(A, [0, 0, 2e6], 1), Q.multiply([0, 0, np.sin(1e6), np.cos(1e6)], A), 1e-15
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])

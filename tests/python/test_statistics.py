@@ -77,7 +77,9 @@ def test_any_layout_and_precision():
 def test_scale_does_not_matter(scale):
     q, a, b, weights = CLUSTER[:300], A[:300], B[:300], WEIGHTS[:300]
     assert Q.apart(lu.mean(q * scale, weights * scale), lu.mean(q, weights)) <= 2e-15
-    assert Q.apart(lu.align(a * scale, b * scale, weights * scale), lu.align(a, b, weights)) <= 2e-15
+    assert (
+        Q.apart(lu.align(a * scale, b * scale, weights * scale), lu.align(a, b, weights)) <= 2e-15
+    )
 
 
 def test_one_pair_gives_the_shortest_turn():
