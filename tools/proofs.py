@@ -1,4 +1,4 @@
-"""Run the cells of the proof pages. MkDocs loads this as a hook, to show what they print and plot."""
+"""Run the proof pages' cells. MkDocs loads this as a hook, to show what they print and plot."""
 
 import base64
 import contextlib

@@ -1,4 +1,4 @@
-"""The loops that a Numba user would write: textbook formulas for unit quaternions, with fast-math."""
+"""The loops that a Numba user would write: textbook formulas for unit quaternions, fast-math."""
 
 import math
 

@@ -30,7 +30,7 @@ def shortcut(choose: Callable[..., Any] | None = None) -> Callable[[Function], F
     """Let the common calls of a function go straight to its law, in C.
 
     The law is the one of the function's name. If the function has options, they are the parameters
-    of `choose`, which returns the gufunc and its last inputs, or None to call the function after all.
+    of `choose`, which returns the gufunc and its last inputs, or None to call the function.
     """
 
     def parameters(function: Callable[..., Any]) -> tuple[str, ...]:

@@ -80,7 +80,7 @@ int lu_py_add_gufuncs(PyObject *module) {
   borrowed = PyMem_RawCalloc(lu_public_law_count, sizeof *borrowed);
   PyObject *gufuncs = borrowed ? PyDict_New() : PyErr_NoMemory();
   int status = PyModule_AddObjectRef(module, "gufuncs", gufuncs);
-  for (size_t i = 0; status == 0 && i < (size_t)lu_public_law_count; i++) {
+  for (int i = 0; status == 0 && i < lu_public_law_count; i++) {
     const lu_law *law = lu_public_laws[i];
     if (lu_is_elementwise(law)) {
       PyObject *gufunc = new_gufunc(law, &borrowed[i]);

@@ -187,7 +187,7 @@ def test_out(case, dtype):
     assert_same(function(*arrays, out=np.empty(want.shape)), want.astype(float))
 
     for wrong in [np.empty_like(want[1:]), np.broadcast_to(want, want.shape)]:
-        with pytest.raises(ValueError, match="shape|read-only"):
+        with pytest.raises(ValueError, match=r"shape|read-only"):
             function(*arrays, out=wrong)
 
 

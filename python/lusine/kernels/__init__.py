@@ -1,4 +1,4 @@
-"""Slow NumPy references for the laws, laid out as laws/ is. Each is derived another way than its law."""
+"""NumPy references for the laws, laid out as laws/ is. Each is derived another way than its law."""
 
 from typing import Any
 
