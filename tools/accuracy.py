@@ -136,8 +136,10 @@ class Inputs:
         return self._sometimes(0.3, q * lengths[:, None], self._sometimes(0.2, q.round(4), q))
 
     def pairs(self) -> list[Array]:
+        """Not within rounding of half a turn apart, where either way round may be the shorter."""
         a = self.quaternions()
-        return [a, _quaternion.multiply(self.rotations(), a)]
+        between = _quaternion.turn(0.9999 * self.rotvecs(np.pi))
+        return [a, _quaternion.multiply(between, a) * self.rng.choice([-1, 1], (self.count, 1))]
 
     def matrices(self) -> Array:
         noise = self._sometimes(0.5, 0.1 * self._small(), 0)[:, None, None]

@@ -3,6 +3,8 @@
 #define LUSINE_LUSINE_H
 
 #include <lusine/base.h>
+#include <lusine/laws.h>
+#include <lusine/rotation.h>
 #include <lusine/spline.h>
 
 #endif

@@ -7,16 +7,54 @@ world's. Angles are radians and times are seconds.
 from importlib import import_module
 from types import ModuleType
 
+from ._algebra import conjugate, exp, inverse, log, multiply, normalize, power, sqrt
+from ._conversions import (
+    from_euler,
+    from_matrix,
+    from_rotvec,
+    from_wxyz,
+    to_euler,
+    to_matrix,
+    to_rotvec,
+    to_wxyz,
+)
 from ._lusine import CompileError, ConvergenceError, isa, set_isa, set_threads, threads
 from ._lusine import __version__ as __version__
+from ._rotations import angle, distance, rotate, slerp, step, unrotate
+from ._statistics import align, mean, random
 
 __all__ = [
     "CompileError",
     "ConvergenceError",
+    "align",
+    "angle",
+    "conjugate",
+    "distance",
+    "exp",
+    "from_euler",
+    "from_matrix",
+    "from_rotvec",
+    "from_wxyz",
+    "inverse",
     "isa",
+    "log",
+    "mean",
+    "multiply",
+    "normalize",
+    "power",
+    "random",
+    "rotate",
     "set_isa",
     "set_threads",
+    "slerp",
+    "sqrt",
+    "step",
     "threads",
+    "to_euler",
+    "to_matrix",
+    "to_rotvec",
+    "to_wxyz",
+    "unrotate",
 ]
 
 # Loaded on first use, to keep `import lusine` quick.

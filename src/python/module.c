@@ -124,6 +124,7 @@ static int (*const subjects[])(PyObject *module) = {
     add_version,
     add_exceptions,
     lu_py_add_splines,
+    lu_py_add_rotations,
 };
 
 static PyModuleDef definition = {

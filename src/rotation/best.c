@@ -6,9 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-// Jacobi's method doubles its digits with each sweep, and needs five or six.
+// Each turn removes a sixth of the squared couplings at the very least, so this many always
+// suffice. About twenty are usual.
 enum {
-  MAX_SWEEPS = 16
+  MAX_TURNS = 500
 };
 
 // Scores of a profile scaled to 1 that are this close differ only by the rounding of its sums.
@@ -81,18 +82,29 @@ static void uncouple(contest *c, int i, int j) {
   }
 }
 
-// The last sweep removes couplings that are already below a rounding, for the tiniest rotations.
+// Takes the strongest coupling first, since a fixed order crawls when scores are tied.
 static void diagonalize(contest *c) {
-  bool coupled = true;
-  for (int sweep = 0; coupled && sweep < MAX_SWEEPS; sweep++) {
-    coupled = false;
+  for (int turn = 0; turn < MAX_TURNS; turn++) {
+    int row = 0;
+    int column = 1;
     for (int i = 0; i < c->count; i++) {
       for (int j = i + 1; j < c->count; j++) {
-        coupled |= fabs(c->form[i][j]) > DBL_EPSILON;
-        if (c->form[i][j] != 0) {
-          uncouple(c, i, j);
+        if (fabs(c->form[i][j]) > fabs(c->form[row][column])) {
+          row = i;
+          column = j;
         }
       }
+    }
+    if (fabs(c->form[row][column]) <= DBL_EPSILON) {
+      break;
+    }
+    uncouple(c, row, column);
+  }
+
+  // What is left is below a rounding, and yet is all there is to the tiniest rotations.
+  for (int i = 0; i < c->count - 1; i++) {
+    if (c->form[i][c->count - 1] != 0) {
+      uncouple(c, i, c->count - 1);
     }
   }
 }

@@ -2,8 +2,9 @@
 
 import re
 
-import proofs
 import pytest
+
+import proofs
 
 LAWS = proofs.ROOT / "laws"
 

@@ -172,8 +172,9 @@ def test_tiny_angles_keep_their_digits(angle):
 
 
 def test_equal_opposite_and_close_keys():
-    assert_rotation(lu.slerp(A, A, U), A, 5e-16)
-    assert_rotation(lu.slerp(A, -A, 1e6), A, 5e-16)
+    assert_rotation(lu.slerp(A, A, U), A, 0)
+    assert_rotation(lu.slerp(A, -A, 1e6), A, 0)
+    assert_rotation(lu.slerp(A, B, 0), A, 0)
     assert not lu.distance(A, -A).any()
     turn = V * 1e-9
     close = Q.multiply(Q.turn(turn), A)
