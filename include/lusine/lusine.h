@@ -4,6 +4,7 @@
 
 #include <lusine/base.h>
 #include <lusine/laws.h>
+#include <lusine/program.h>
 #include <lusine/rotation.h>
 #include <lusine/spline.h>
 

@@ -77,6 +77,9 @@ typedef struct lu_code {
 lu_code lu_emit(const lu_graph *graph, const lu_ref *roots, int root_count, lu_target target,
                 int indent, lu_input_text *input, void *context);
 
+// Whether C, C++, their headers or emitted code may mean something else by the name.
+bool lu_is_reserved_name(const char *name);
+
 // Appends the head of a law's one-value C function, with no semicolon or brace:
 //
 //   void NAME(const double orientation[4], double dt, double result[4])

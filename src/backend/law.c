@@ -29,8 +29,7 @@ static bool is_listed(const char *list, const char *word) {
   return false;
 }
 
-// Whether C, C++, their headers or the function's own body may mean something else by the name.
-static bool is_reserved(const char *name) {
+bool lu_is_reserved_name(const char *name) {
   static const char words[] =
       " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class"
       " compl complex concept const consteval constexpr constinit const_cast continue copysign"
@@ -63,7 +62,7 @@ static bool is_taken(const signature *s, const char *name) {
 }
 
 static const char *free_name(const signature *s, const char *name) {
-  if (is_reserved(name)) {
+  if (lu_is_reserved_name(name)) {
     name = lu_format(s->arena, "the_%s", name);
   }
   const char *chosen = name;

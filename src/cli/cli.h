@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 // The verbs. Each gets its own name as argv[0], and returns only if it succeeds.
+void run_check(int argc, char **argv);
+void run_emit(int argc, char **argv);
 
 // Messages, on standard error
 

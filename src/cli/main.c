@@ -12,6 +12,8 @@ typedef struct verb {
 } verb;
 
 static const verb verbs[] = {
+    {"check", run_check, "list the errors in .trait files"},
+    {"emit", run_emit, "turn .trait files into a C file that needs nothing of Lusine"},
     {0},
 };
 

@@ -125,6 +125,7 @@ static int (*const subjects[])(PyObject *module) = {
     add_exceptions,
     lu_py_add_splines,
     lu_py_add_rotations,
+    lu_py_add_programs,
 };
 
 static PyModuleDef definition = {

@@ -1,0 +1,219 @@
+// Running an entry's tasks. Uniform stages run at once, and passes over a lattice wait in its sweep
+// until something needs to see their results.
+#include "runtime/program.h"
+
+#include "runtime/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// In seconds: between reports, and how long a step may go on once the host has asked to stop.
+static const double REPORT_INTERVAL = 0.1;
+static const double GRACE = 0.5;
+
+// In operations: between looks at the clock, and the price of a step or a turn however empty.
+static const double CLOCK_WORK = 1e6;
+static const double TURN_WORK = 100;
+
+typedef struct runner {
+  lu_program *program;
+  lu_progress progress;
+  double work; // Since the last look at the clock.
+  double next_report;
+  bool is_stopping; // The host said so, and `next_report` is now the end of the grace.
+  bool is_cut_short;
+} runner;
+
+// A part of the whole run, as fractions.
+typedef struct span {
+  double start;
+  double length;
+} span;
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void flush_all(lu_program *program) {
+  for (int i = 1; i <= program->plan->module->object_count; i++) {
+    if (program->sweeps[i]) {
+      lu_flush(program->sweeps[i]);
+    }
+  }
+}
+
+static bool is_report_due(runner *r) {
+  r->work += TURN_WORK;
+  if (r->work < CLOCK_WORK || !r->progress.report) {
+    return false;
+  }
+  r->work = 0;
+  return now() >= r->next_report;
+}
+
+static void report(runner *r, double fraction) {
+  flush_all(r->program);
+  if (r->progress.report && !r->is_stopping) {
+    r->is_stopping = !r->progress.report(r->progress.context, fraction);
+    r->next_report = now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
+  }
+}
+
+static void start_stage(runner *r, const lu_routine *routine) {
+  const lu_program *program = r->program;
+  const lu_stage *stage = routine->stage;
+  lu_sweep *sweep = program->sweeps[stage->lattice];
+  bool is_uniform = stage->lattice == LU_UNIFORM;
+  lu_argument *arguments = is_uniform ? sweep->passes[0].arguments : lu_queue_pass(sweep, routine);
+  for (int i = 0; i < stage->input_count; i++) {
+    int plane = stage->inputs[i].plane;
+    if (program->plan->planes[plane].lattice == LU_UNIFORM) {
+      memcpy(arguments[i].value, program->planes[plane], sizeof arguments[i].value);
+    } else {
+      arguments[i].address = program->planes[plane] + routine->shifts[i];
+    }
+  }
+  for (int i = 0; i < stage->output_count; i++) {
+    arguments[stage->input_count + i].address = program->planes[stage->outputs[i]];
+  }
+  if (is_uniform) {
+    routine->code(arguments, 0, 1);
+  }
+  r->work += routine->work;
+}
+
+static void reduce(runner *r, const lu_task *task) {
+  const lu_program *program = r->program;
+  lu_plane plane = program->plan->planes[task->from];
+  lu_sweep *sweep = program->sweeps[plane.lattice];
+  lu_flush(sweep);
+  lu_reduction reduction = {.op = task->op,
+                            .type = plane.type,
+                            .element_size = lu_element_size(program->plan, task->from),
+                            .layout = &sweep->layout,
+                            .plane = program->planes[task->from],
+                            .partials = program->partials};
+  lu_reduce(&reduction, program->planes[task->to]);
+  r->work += (double)sweep->layout.sites;
+}
+
+static void swap(char **planes, const lu_task *task) {
+  char *old = planes[task->to];
+  planes[task->to] = planes[task->from];
+  planes[task->from] = old;
+}
+
+static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part);
+
+static void run_loop(runner *r, const lu_task *loop, span part) {
+  int32_t turns = *(const int32_t *)r->program->planes[loop->from];
+  // A step's progress goes by its last loop, so that the fraction never falls.
+  for (const lu_task *later = loop->next; later; later = later->next) {
+    part.length = later->kind == LU_TASK_LOOP ? 0 : part.length;
+  }
+  double length = turns > 0 ? part.length / turns : 0;
+  for (int32_t turn = 0; turn < turns && !r->is_cut_short; turn++) {
+    run_tasks(r, loop->body, true, (span){part.start + turn * length, length});
+    if (is_report_due(r)) {
+      r->is_cut_short = r->is_stopping;
+      report(r, part.start + (turn + 1) * length);
+    }
+  }
+}
+
+static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part) {
+  for (const lu_task *task = tasks; task && !r->is_cut_short; task = task->next) {
+    if (task->is_observer && !is_seen) {
+      continue;
+    }
+    switch (task->kind) {
+    case LU_TASK_STAGE:
+      start_stage(r, &r->program->routines[task->stage]);
+      break;
+    case LU_TASK_REDUCE:
+      reduce(r, task);
+      break;
+    case LU_TASK_SWAP:
+      swap(r->program->planes, task);
+      break;
+    case LU_TASK_LOOP:
+      run_loop(r, task, part);
+      break;
+    }
+  }
+}
+
+static lu_status find_entry(const lu_plan *plan, const char *name, const lu_entry **entry) {
+  if (!name) {
+    return lu_fail(LU_BAD_INPUT, "the name of the entry is NULL");
+  }
+  for (int i = 0; i < plan->entry_count; i++) {
+    if (strcmp(plan->entries[i].function->name, name) == 0) {
+      *entry = &plan->entries[i];
+      return LU_OK;
+    }
+  }
+  lu_choices entries = {.written = name};
+  for (int i = 0; i < plan->entry_count; i++) {
+    lu_add_choice(&entries, plan->entries[i].function->name);
+  }
+  return lu_fail_unknown(&entries, "the program", "entry");
+}
+
+typedef struct recording {
+  const lu_watch *watches;
+  lu_place *places;
+  size_t count;
+} recording;
+
+static lu_status run_steps(runner *r, const lu_entry *entry, uint64_t steps, recording watched) {
+  double length = steps ? 1 / (double)steps : 0;
+  uint64_t step = 0;
+  for (; step < steps && !r->is_stopping; step++) {
+    bool is_reported = is_report_due(r) && step + 1 < steps;
+    bool is_seen = is_reported || watched.count > 0 || step + 1 == steps;
+    run_tasks(r, entry->tasks, is_seen, (span){(double)step * length, length});
+    for (size_t i = 0; i < watched.count; i++) {
+      lu_flush(r->program->sweeps[watched.places[i].object->lattice]);
+      lu_record(r->program, watched.places[i], &watched.watches[i], (size_t)step);
+    }
+    if (is_reported) {
+      report(r, (double)(step + 1) * length);
+    }
+  }
+  report(r, 1);
+  if (r->is_stopping) {
+    return lu_fail(LU_INTERRUPTED, "%s was stopped %s step %ju of %ju", entry->function->name,
+                   r->is_cut_short ? "during" : "after", (uintmax_t)step, (uintmax_t)steps);
+  }
+  return LU_OK;
+}
+
+lu_status lu_program_steps(lu_program *program, const char *entry, uint64_t steps,
+                           const lu_watch *watches, size_t watch_count, lu_progress progress) {
+  const lu_entry *found = NULL;
+  LU_TRY(find_entry(program->plan, entry, &found));
+  recording watched = {watches, watch_count ? calloc(watch_count, sizeof(lu_place)) : NULL,
+                       watch_count};
+  if (watch_count && !watched.places) {
+    return lu_out_of_memory();
+  }
+  lu_status status = LU_OK;
+  for (size_t i = 0; i < watch_count && status == LU_OK; i++) {
+    status = lu_find_watched(program, &watches[i], steps, &watched.places[i]);
+  }
+  if (status == LU_OK) {
+    runner r = {program, progress, .next_report = now() + REPORT_INTERVAL};
+    status = run_steps(&r, found, steps, watched);
+  }
+  free(watched.places);
+  return status;
+}
+
+lu_status lu_program_run(lu_program *program, const char *entry, uint64_t steps,
+                         lu_progress progress) {
+  return lu_program_steps(program, entry, steps, NULL, 0, progress);
+}

@@ -1,0 +1,164 @@
+// Nothing that the user wrote reaches this C: it has only our own names, and numbers.
+#include "runtime/stages.h"
+
+#include <string.h>
+
+// GCC's time grows faster than the length of a function. At these sizes it takes some seconds.
+enum {
+  MAX_STAGE_STATEMENTS = 12000,
+  MAX_STATEMENTS = 40000
+};
+
+// Interleaving copies a stage's statements, so it is kept to stages that stay below this.
+enum {
+  MAX_INTERLEAVED_STATEMENTS = 3000
+};
+
+// How many turns to reckon with for a loop inside a stage.
+enum {
+  LOOP_WEIGHT = 100
+};
+
+typedef struct writer {
+  lu_text *text;
+  const lu_plan *plan;
+  lu_target target;
+} writer;
+
+static const char *memory_type(const writer *w, lu_scalar type) {
+  if (type != LU_FLOAT) {
+    return "int32_t";
+  }
+  return w->plan->precision == LU_DOUBLE ? "double" : "float";
+}
+
+static const char *helper_ending(lu_scalar type) {
+  if (type == LU_FLOAT) {
+    return "";
+  }
+  return type == LU_INT ? "_int" : "_bool";
+}
+
+static const char *input_text(void *context, const lu_node *node, int way) {
+  const writer *w = context;
+  const char *ending = helper_ending(node->type);
+  if (node->lattice == LU_UNIFORM) {
+    return lu_format(w->text->arena, "v_splat%s(in%d)", ending, node->index);
+  }
+  return lu_format(w->text->arena, "v_load%s(in%d + i + %d)", ending, node->index,
+                   way * w->target.lanes);
+}
+
+static void write_arguments(const writer *w, const lu_stage *stage) {
+  for (int i = 0; i < stage->input_count; i++) {
+    lu_plane plane = w->plan->planes[stage->inputs[i].plane];
+    const char *type = memory_type(w, plane.type);
+    if (plane.lattice == LU_UNIFORM) {
+      lu_append(w->text, "  const %s in%d = arguments[%d].as_%s;\n", type, i, i, type);
+    } else {
+      lu_append(w->text, "  const %s *in%d = arguments[%d].address;\n", type, i, i);
+    }
+  }
+  for (int i = 0; i < stage->output_count; i++) {
+    lu_append(w->text, "  %s *out%d = arguments[%d].address;\n",
+              memory_type(w, w->plan->planes[stage->outputs[i]].type), i, stage->input_count + i);
+  }
+}
+
+// Every result is taken before any is stored, since an output may be an input.
+static void write_outputs(const writer *w, const lu_stage *stage, const char **results) {
+  int ways = w->target.ways;
+  for (int i = 0; i < stage->output_count * ways; i++) {
+    lu_scalar type = w->plan->planes[stage->outputs[i / ways]].type;
+    lu_append(w->text, "    %s result%d = %s;\n", lu_c_type(w->target, type), i, results[i]);
+  }
+  for (int i = 0; i < stage->output_count * ways; i++) {
+    const char *ending = helper_ending(w->plan->planes[stage->outputs[i / ways]].type);
+    if (stage->lattice == LU_UNIFORM) {
+      lu_append(w->text, "    *out%d = v_first%s(result%d);\n", i, ending, i);
+    } else {
+      lu_append(w->text, "    v_store%s(out%d + i + %d, result%d);\n", ending, i / ways,
+                i % ways * w->target.lanes, i);
+    }
+  }
+}
+
+static void write_stage(writer *w, int index, const lu_graph *graph, const lu_ref *roots) {
+  const lu_stage *stage = &w->plan->stages[index];
+  lu_append(w->text, "static void stage%d(const argument *arguments, size_t begin, size_t end) {\n",
+            index);
+  write_arguments(w, stage);
+  lu_code code = lu_emit(graph, roots, stage->output_count, w->target, 4, input_text, w);
+  lu_append(w->text, "%s", code.uniform);
+  if (stage->lattice == LU_UNIFORM) {
+    lu_append(w->text, "  {\n");
+  } else {
+    lu_append(w->text, "  for (size_t i = begin; i < end; i += %d) {\n",
+              w->target.ways * w->target.lanes);
+  }
+  lu_append(w->text, "%s", code.body);
+  write_outputs(w, stage, code.results);
+  lu_append(w->text, "  }\n}\n\n");
+}
+
+static double site_cost(const lu_stage *stage, const lu_graph *graph) {
+  double cost = stage->output_count;
+  for (lu_ref ref = 1; ref < graph->count; ref++) {
+    cost += graph->nodes[ref].loop ? LOOP_WEIGHT : graph->nodes[ref].lattice == stage->lattice;
+  }
+  return cost;
+}
+
+static int choose_ways(lu_target target, const lu_stage *stage, const lu_graph *graph,
+                       const lu_ref *roots) {
+  if (stage->lattice == LU_UNIFORM) {
+    return 1;
+  }
+  int ways = lu_best_ways(target, lu_estimate_cost(graph, roots, stage->output_count));
+  while (ways > 1 && ways * graph->count > MAX_INTERLEAVED_STATEMENTS) {
+    ways /= 2;
+  }
+  return ways;
+}
+
+// The same for every instruction set, so that a program is not refused on some machines only.
+static void check_size(const lu_plan *plan, int in_stage, int in_all) {
+  if (in_stage > MAX_STAGE_STATEMENTS || in_all > MAX_STATEMENTS) {
+    lu_raise(plan->module->arena, LU_COMPILE_ERROR,
+             "%s: error: the program is too large to compile: the limit is %d operations in one "
+             "pass over a lattice and %d in all, with every call inlined",
+             plan->entries[0].function->source->name, MAX_STAGE_STATEMENTS, MAX_STATEMENTS);
+  }
+}
+
+const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs) {
+  lu_arena *arena = plan->module->arena;
+  lu_text code = lu_empty_text(arena);
+  writer w = {&code, plan, lu_target_for(isa, plan->precision)};
+  lu_append(&code, "typedef union {\n  void *address;\n  float as_float;\n  double as_double;\n"
+                   "  int32_t as_int32_t;\n} argument;\n\n");
+  int statements = 0;
+  for (int i = 0; i < plan->stage_count; i++) {
+    const lu_stage *stage = &plan->stages[i];
+    lu_ref *roots =
+        lu_arena_copy(arena, stage->results, (size_t)stage->output_count, sizeof *roots);
+    const lu_graph *graph = lu_expand(stage->graph, roots, stage->output_count);
+    int size = graph->count + stage->output_count;
+    statements += size;
+    check_size(plan, size, statements);
+    costs[i] = site_cost(stage, graph);
+    w.target.ways = choose_ways(w.target, stage, graph, roots);
+    write_stage(&w, i, graph, roots);
+  }
+  lu_append(&code, "__attribute__((visibility(\"default\")))\n"
+                   "void (*const " LU_STAGE_TABLE "[])(const argument *, size_t, size_t) = {\n");
+  for (int i = 0; i < plan->stage_count; i++) {
+    lu_append(&code, "    stage%d,\n", i);
+  }
+  lu_append(&code, "};\n");
+
+  lu_text file = lu_empty_text(arena);
+  lu_write_prelude(&file, w.target, code.chars);
+  lu_append(&file, "%s", code.chars);
+  return file.chars;
+}
