@@ -98,7 +98,7 @@ static lu_status check_timing(const lu_spline_def *def) {
   return def->times ? lu_check_times(def->count, def->times) : LU_OK;
 }
 
-lu_status lu_check_definition(const lu_spline_def *def) {
+lu_status lu_check_spline_def(const lu_spline_def *def) {
   if (!lu_method_name(def->method) || (unsigned)def->path > LU_PATH_AS_GIVEN ||
       (unsigned)def->outside > LU_OUTSIDE_EXTEND || (unsigned)def->ends > LU_ENDS_CHORD ||
       (unsigned)def->velocity_frame > LU_BODY) {

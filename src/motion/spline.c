@@ -249,7 +249,7 @@ static lu_status build(lu_spline *spline, lu_spline_draft *draft) {
 
 lu_status lu_spline_create(const lu_spline_def *def, lu_spline **spline) {
   *spline = NULL;
-  LU_TRY(lu_check_definition(def));
+  LU_TRY(lu_check_spline_def(def));
   lu_spline *made = malloc(sizeof *made);
   if (!made) {
     return lu_out_of_memory();
