@@ -168,8 +168,8 @@ static void find_dependents(derivation *work) {
         const lu_node *node = &work->graph->nodes[ref];
         if (node->op == LU_OP_CARRY) {
           work->depends[node->operands[0]] = true;
-          goes_on = true;
         }
+        goes_on = true;
       }
     }
   }
