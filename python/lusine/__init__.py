@@ -21,11 +21,13 @@ from ._conversions import (
 from ._lusine import CompileError, ConvergenceError, isa, set_isa, set_threads, threads
 from ._lusine import __version__ as __version__
 from ._rotations import angle, distance, rotate, slerp, step, unrotate
+from ._spline import Spline, unflip
 from ._statistics import align, mean, random
 
 __all__ = [
     "CompileError",
     "ConvergenceError",
+    "Spline",
     "align",
     "angle",
     "conjugate",
@@ -54,6 +56,7 @@ __all__ = [
     "to_matrix",
     "to_rotvec",
     "to_wxyz",
+    "unflip",
     "unrotate",
 ]
 

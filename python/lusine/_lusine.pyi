@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,3 +53,22 @@ def trait_source(path: bytes, /) -> bytes: ...
 def law_signature(
     path: bytes, name: str, /
 ) -> tuple[str, Any, Any, tuple[str, ...], tuple[tuple[str, int], ...]]: ...
+
+class SplineBase:
+    _seconds: NDArray[np.float64]
+    _keys: NDArray[np.float64]
+    def __call__(self, t: Any) -> NDArray[np.floating[Any]]: ...
+    def velocity(
+        self, t: Any, frame: Literal["world", "body"] = "world"
+    ) -> NDArray[np.floating[Any]]: ...
+    def acceleration(
+        self, t: Any, frame: Literal["world", "body"] = "world"
+    ) -> NDArray[np.floating[Any]]: ...
+    def _create(
+        self, t: NDArray[np.float64] | None, q: NDArray[np.float64], **options: Any
+    ) -> None: ...
+    def _sample_seconds(
+        self, quantity: int, frame: int, t: NDArray[np.float64], /
+    ) -> NDArray[np.floating[Any]]: ...
+
+def unflip(q: NDArray[np.float64], /) -> NDArray[np.float64]: ...

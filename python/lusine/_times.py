@@ -53,7 +53,7 @@ def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
         times = np.where(after, 1.0 * np.subtract(stamps, start), -1.0 * np.subtract(start, stamps))
     elif origin is not None:
         times = times.astype(np.float64) - origin
-    return np.require(times, np.float64, "CA")
+    return np.require(times, np.float64, ["C", "A"])
 
 
 def _kind(times: NDArray[Any]) -> str:
@@ -65,7 +65,7 @@ def _as_times(t: Any) -> NDArray[Any]:
     if times.dtype.kind == "O":
         items = [_numpy_time(item) for item in times.flat]
         times = np.array(items).reshape(times.shape)
-    if times.dtype.kind not in "iufMmO":
+    if times.dtype.kind not in "iufMm":
         raise TypeError(f"times must be seconds, datetime64 or timedelta64, not {times.dtype}")
     if times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in "YM":
         return times.astype("datetime64[D]")

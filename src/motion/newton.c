@@ -16,11 +16,13 @@
 enum {
   MAX_STEPS = 30,
   MAX_HALVINGS = 6,
+  SCIPY_PASSES = 10,
   BATCH = 128
 };
 
-// The square of the relative error that passes for rounding.
+// The squares of the relative error that passes for rounding, and of the most that SciPy may leave.
 static const double SOLVED = 0x1p-86;
+static const double NEARLY_SOLVED = 1e-19;
 
 typedef struct newton {
   const lu_spline *spline;
@@ -36,13 +38,13 @@ typedef struct misfit {
   size_t worst_key;
 } misfit;
 
+static const double IDENTITY[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+
 static void hold_row(newton *job, size_t key) {
   lu_blocks *system = &job->system;
-  for (size_t k = 0; k < 9; k++) {
-    system->lower[9 * key + k] = 0;
-    system->diagonal[9 * key + k] = k % 4 == 0;
-    system->upper[9 * key + k] = 0;
-  }
+  memset(system->lower + 9 * key, 0, sizeof IDENTITY);
+  memcpy(system->diagonal + 9 * key, IDENTITY, sizeof IDENTITY);
+  memset(system->upper + 9 * key, 0, sizeof IDENTITY);
   memset(system->right + 3 * key, 0, 3 * sizeof(double));
   job->squared_errors[key] = 0;
 }
@@ -141,9 +143,51 @@ static lu_status iterate(newton *job, misfit *fit) {
   return LU_OK;
 }
 
+// One pass of SciPy's iteration, which is Newton's without the slope of the quadratic term. Returns
+// whether it met SciPy's rule for stopping.
+static bool pass_as_scipy(newton *job) {
+  lu_blocks *system = &job->system;
+  for (size_t key = 0; key < system->count; key++) {
+    memcpy(system->diagonal + 9 * key, IDENTITY, sizeof IDENTITY);
+  }
+  bool has_settled = lu_blocks_solve(system);
+  for (size_t key = 1; key < system->count - 1; key++) {
+    for (size_t axis = 0; axis < 3; axis++) {
+      double change = system->right[3 * key + axis];
+      double rate = job->draft->rates[key][axis] += change;
+      has_settled &= fabs(change) < 1e-9 * (1 + fabs(rate));
+    }
+  }
+  return has_settled;
+}
+
+// Chord ends promise SciPy's curve, and to be that to rounding they must stop where it stops. Its
+// answer stands only if it has converged, relative to each key's own rates.
+static bool solve_as_scipy(newton *job) {
+  for (size_t key = 1; key < job->system.count - 1; key++) {
+    for (int axis = 0; axis < 3; axis++) {
+      job->draft->rates[key][axis] =
+          job->draft->chords[key - 1][axis] / lu_segment_duration(job->spline, key - 1);
+    }
+  }
+  linearize(job);
+  for (int passes = 0; passes < SCIPY_PASSES; passes++) {
+    bool has_settled = pass_as_scipy(job);
+    misfit fit = linearize(job);
+    if (has_settled || fit.worst <= SOLVED) {
+      return fit.worst <= NEARLY_SOLVED;
+    }
+  }
+  return false;
+}
+
 static lu_status solve(newton *job) {
   const lu_spline *spline = job->spline;
   const lu_spline_draft *draft = job->draft;
+  if (spline->ends == LU_ENDS_CHORD && solve_as_scipy(job)) {
+    return LU_OK;
+  }
+
   for (size_t key = 0; key < job->system.count; key++) {
     lu_junction at;
     lu_junction_at(spline, draft, key, &at);
