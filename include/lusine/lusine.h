@@ -6,6 +6,7 @@
 #include <lusine/laws.h>
 #include <lusine/program.h>
 #include <lusine/rotation.h>
+#include <lusine/series.h>
 #include <lusine/spline.h>
 
 #endif

@@ -88,6 +88,12 @@ LU_API lu_integrate_def lu_integrate_defaults(lu_frame frame);
 // Writes a unit quaternion for each time.
 LU_API lu_status lu_integrate(const lu_integrate_def *def, double *orientations);
 
+// Constant speed
+
+// Writes the time at which the curve passes each of its keys. That is the key's own time, unless
+// the curve is run at constant speed.
+LU_API void lu_spline_arrivals(const lu_spline *spline, double *times);
+
 // Torque
 
 // Measures of |angular acceleration| in rad/s^2, which is the torque on a ball of unit inertia.
@@ -101,7 +107,9 @@ typedef struct lu_torque {
 // Measures the curve itself, by adaptive quadrature.
 LU_API lu_status lu_spline_torque(const lu_spline *spline, lu_torque *torque);
 
-enum { LU_MAX_TORQUE_SAMPLES = 100000000 };
+enum {
+  LU_MAX_TORQUE_SAMPLES = 100000000
+};
 
 // Estimates it from 2 or more evenly spaced orientations, by differentiating cubic splines twice.
 // That smears each jump into the other figures, and overcounts it, so `jumps` is left zero.

@@ -60,7 +60,7 @@ static inline uint32_t find_piece(const lu_spline *spline, double time) {
   return piece;
 }
 
-static lu_samples samples_from(lu_samples samples, size_t start) {
+lu_samples lu_samples_from(lu_samples samples, size_t start) {
   samples.orientations = samples.orientations ? samples.orientations + 4 * start : NULL;
   samples.velocities = samples.velocities ? samples.velocities + 3 * start : NULL;
   samples.accelerations = samples.accelerations ? samples.accelerations + 3 * start : NULL;
@@ -115,7 +115,7 @@ void lu_sample_pieces(const lu_spline *spline, size_t count, const uint32_t *pie
       times[i] = fractions[start + i] * spans[i][1];
     }
     apply_shape(spline->shape, size, pieces_at(spline, pieces + start),
-                lu_every(spans, sizeof *spans), times, samples_from(samples, start));
+                lu_every(spans, sizeof *spans), times, lu_samples_from(samples, start));
   }
 }
 
@@ -160,7 +160,7 @@ static void sample_outside(const lu_spline *spline, size_t count, const double *
     }
     if (size > 0) {
       apply_shape(&lu_steady_shape, size, lu_gathered(ends, sizeof *ends, sides),
-                  lu_same(one_second), elapsed, samples_from(samples, start));
+                  lu_same(one_second), elapsed, lu_samples_from(samples, start));
     }
     start += size;
   }
@@ -201,7 +201,8 @@ static void sample_range(void *context, size_t begin, size_t end) {
   sampling *job = context;
   for (size_t start = begin; start < end; start += BLOCK) {
     size_t count = end - start < BLOCK ? end - start : BLOCK;
-    if (!sample_block(job->spline, count, job->times + start, samples_from(job->samples, start))) {
+    if (!sample_block(job->spline, count, job->times + start,
+                      lu_samples_from(job->samples, start))) {
       job->refused = true;
       return;
     }

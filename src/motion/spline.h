@@ -67,6 +67,9 @@ typedef struct lu_samples {
   lu_frame frame;
 } lu_samples;
 
+// The same places, from sample `start` on.
+lu_samples lu_samples_from(lu_samples samples, size_t start);
+
 // Sets the index of a spline whose pieces are drawn.
 lu_status lu_index_pieces(lu_spline *spline);
 

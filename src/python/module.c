@@ -121,11 +121,8 @@ static int add_version(PyObject *module) {
 }
 
 static int (*const subjects[])(PyObject *module) = {
-    add_version,
-    add_exceptions,
-    lu_py_add_splines,
-    lu_py_add_rotations,
-    lu_py_add_programs,
+    add_version,         add_exceptions,   lu_py_add_splines,
+    lu_py_add_rotations, lu_py_add_series, lu_py_add_programs,
 };
 
 static PyModuleDef definition = {

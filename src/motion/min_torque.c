@@ -1,0 +1,403 @@
+// The curve with the least integral of |angular acceleration|^2, as a row of quintic pieces.
+//
+// A key's pull on the curve dies away within a few keys. So the curve is improved in short windows,
+// each with its ends held, and the windows' ends move from one sweep to the next. That keeps the
+// work linear, lets a hard stretch take more steps than the rest, and gives threads their shares.
+// Between sweeps, pieces that turn far are split, which gives the curve more freedom.
+#include "base/error.h"
+#include "base/pool.h"
+#include "laws/kernels.h"
+#include "motion/cells.h"
+#include "motion/descent.h"
+#include "motion/operands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  WINDOW = 32,     // The most segments in one.
+  MAX_PIECES = 32, // In a segment. One that would need more spins many turns, and is not split.
+  MAX_SPLITS = 4,
+  ROUGH_SWEEPS = 2,
+  MAX_SWEEPS = 8, // After each split.
+};
+
+// The share of a window's integral that is worth another step: before the first split, and after.
+static const double ROUGH_TOLERANCE = 1e-3;
+static const double FINE_TOLERANCE = 1e-7;
+
+// In radians: the turn past which a piece is split, the turn that its parts should have, and the
+// turn below which one piece is enough for a whole segment.
+static const double LONG_TURN = 2;
+static const double PART_TURN = 1.5;
+static const double SLIGHT_TURN = 0.5;
+
+static const lu_shape QUINTIC = {&lu_law_quintic, &lu_law_quintic_motion,
+                                 sizeof(lu_quintic) / sizeof(double)};
+
+// Segments [begin, end). On a closed curve they may go past the last one, and round to the first.
+typedef struct window {
+  size_t begin;
+  size_t end;
+  lu_status status;
+  bool moved;
+} window;
+
+typedef struct search {
+  lu_spline *spline;
+  lu_progress progress;
+  size_t segment_count;
+  bool seam_keeps_sign;
+  lu_knot *knots;
+  size_t *key_knots; // Where each key is among the knots.
+  bool *unsettled;   // For each key, whether the curve there may still improve.
+  window *windows;
+  double tolerance;
+  int sweeps_done;
+} search;
+
+static size_t piece_count(const search *job) {
+  return job->key_knots[job->segment_count];
+}
+
+// Windows
+
+// Whether the window's end at this key must stay, because the curve goes on beyond it.
+static bool is_held(const search *job, const window *part, size_t key) {
+  bool is_whole = part->end - part->begin == job->segment_count;
+  return !is_whole && (job->spline->closed || (key > 0 && key < job->segment_count));
+}
+
+// The index of a key's knot, counting on round the seam.
+static size_t knot_of(const search *job, size_t key) {
+  bool wraps = key > job->segment_count;
+  return wraps ? piece_count(job) + job->key_knots[key - job->segment_count] : job->key_knots[key];
+}
+
+// Past the seam, quaternions change sign if the last key is minus the first.
+static void copy_knot(const search *job, lu_knot *to, const lu_knot *from, bool crosses_seam) {
+  *to = *from;
+  if (crosses_seam && !job->seam_keeps_sign) {
+    for (int axis = 0; axis < 4; axis++) {
+      to->orientation[axis] = -to->orientation[axis];
+    }
+  }
+}
+
+static void improve_window(search *job, window *part) {
+  size_t first = knot_of(job, part->begin);
+  size_t total = piece_count(job);
+  size_t count = knot_of(job, part->end) - first;
+  bool is_loop = job->spline->closed && count == total;
+  lu_knot *knots = malloc((count + 1) * sizeof *knots);
+  if (!knots) {
+    part->status = LU_NO_MEMORY;
+    return;
+  }
+  size_t seam = job->spline->closed ? total : SIZE_MAX;
+  for (size_t i = 0; i <= count; i++) {
+    copy_knot(job, &knots[i], &job->knots[(first + i) % seam], first + i >= seam);
+  }
+  bool held[2] = {is_held(job, part, part->begin), is_held(job, part, part->end)};
+  knots[0].pins |= held[0] ? LU_PIN_ALL : 0;
+  knots[count].pins |= held[1] ? LU_PIN_ALL : 0;
+
+  part->status = lu_descend((lu_chain){count, knots, is_loop}, job->tolerance, &part->moved);
+
+  for (size_t i = held[0]; i + (held[1] || is_loop) <= count; i++) {
+    copy_knot(job, &job->knots[(first + i) % seam], &knots[i], first + i >= seam);
+  }
+  free(knots);
+}
+
+typedef struct batch {
+  search *job;
+  window *windows;
+} batch;
+
+static void improve_windows(void *context, size_t begin, size_t end) {
+  const batch *work = context;
+  for (size_t i = begin; i < end; i++) {
+    improve_window(work->job, &work->windows[i]);
+  }
+}
+
+static bool *unsettled_at(const search *job, size_t key) {
+  return &job->unsettled[job->spline->closed ? key % job->segment_count : key];
+}
+
+// Lists the window if any key that it can move is unsettled, and takes those as settled.
+static size_t claim(const search *job, window part, window *list) {
+  bool has_work = false;
+  size_t last = part.end - is_held(job, &part, part.end);
+  for (size_t key = part.begin + is_held(job, &part, part.begin); key <= last; key++) {
+    has_work = has_work || *unsettled_at(job, key);
+    *unsettled_at(job, key) = false;
+  }
+  *list = part;
+  return has_work;
+}
+
+static size_t windows_in_curve(size_t segment_count) {
+  return (segment_count - 1) / WINDOW + 1;
+}
+
+// Every other sweep's windows end in the middles of those before.
+static size_t list_windows(const search *job) {
+  size_t segments = job->segment_count;
+  size_t halves = 2 * windows_in_curve(segments);
+  size_t shift = halves > 2 ? job->sweeps_done % 2 : 0;
+  size_t count = 0;
+  if (shift && !job->spline->closed) {
+    count += claim(job, (window){.end = segments / halves}, job->windows);
+  }
+  for (size_t half = shift; half < halves; half += 2) {
+    window part = {.begin = half * segments / halves, .end = (half + 2) * segments / halves};
+    part.end = job->spline->closed || part.end < segments ? part.end : segments;
+    count += claim(job, part, job->windows + count);
+  }
+  return count;
+}
+
+// The number of sweeps is not known ahead, so each counts for a fixed share of what is left.
+static lu_status report(const search *job, double share_of_sweep) {
+  double left = 1 - 0.25 * share_of_sweep;
+  for (int sweep = 0; sweep < job->sweeps_done; sweep++) {
+    left *= 0.75;
+  }
+  if (job->progress.report && !job->progress.report(job->progress.context, 1 - left)) {
+    return lu_fail(LU_INTERRUPTED, "the search for the least torque was stopped");
+  }
+  return LU_OK;
+}
+
+static lu_status sweep(search *job) {
+  size_t count = list_windows(job);
+  size_t batch_size = 8 * (size_t)lu_threads();
+  for (size_t first = 0; first < count; first += batch_size) {
+    LU_TRY(report(job, (double)first / (double)count));
+    batch work = {job, job->windows + first};
+    lu_parallel_for(count - first < batch_size ? count - first : batch_size, 1, improve_windows,
+                    &work);
+  }
+  for (const window *part = job->windows; part < job->windows + count; part++) {
+    if (part->status != LU_OK) {
+      return lu_out_of_memory();
+    }
+    *unsettled_at(job, part->begin) |= part->moved && is_held(job, part, part->begin);
+    *unsettled_at(job, part->end) |= part->moved && is_held(job, part, part->end);
+  }
+  job->sweeps_done++;
+  return LU_OK;
+}
+
+static lu_status settle(search *job, double tolerance, int max_sweeps) {
+  job->tolerance = tolerance;
+  for (int i = 0; i < max_sweeps && memchr(job->unsettled, true, job->segment_count + 1); i++) {
+    LU_TRY(sweep(job));
+  }
+  if (job->spline->closed) {
+    lu_knot *last = &job->knots[piece_count(job)];
+    memcpy(last->velocity, job->knots->velocity, sizeof last->velocity);
+    memcpy(last->acceleration, job->knots->acceleration, sizeof last->acceleration);
+  }
+  return LU_OK;
+}
+
+// Pieces
+
+// Makes the spline the curve that the knots now describe.
+static lu_status draw_pieces(const search *job) {
+  lu_spline *spline = job->spline;
+  size_t count = piece_count(job);
+  free(spline->knots);
+  free(spline->pieces);
+  spline->shape = &QUINTIC;
+  spline->piece_count = count;
+  spline->knots = malloc((count + 1) * sizeof *spline->knots);
+  spline->pieces = malloc(count * sizeof(lu_quintic));
+  if (!spline->knots || !spline->pieces) {
+    return lu_out_of_memory();
+  }
+  for (size_t i = 0; i <= count; i++) {
+    spline->knots[i] = job->knots[i].time;
+  }
+  lu_draw_quintics(count, job->knots, (lu_quintic *)spline->pieces);
+  return LU_OK;
+}
+
+// The length of the Bezier polygon, which is at least the angle that the piece turns through.
+static double reach_of(const lu_quintic *piece) {
+  double legs[3][3];
+  for (int axis = 0; axis < 3; axis++) {
+    legs[0][axis] = piece->first_slope[axis] + piece->first_bend[axis] / 4;
+    legs[1][axis] = piece->last_slope[axis] - piece->last_bend[axis] / 4;
+    legs[2][axis] = 5 * piece->chord[axis] - piece->first_slope[axis] - piece->last_slope[axis] -
+                    legs[0][axis] - legs[1][axis];
+  }
+  return (lu_size_of(piece->first_slope) + lu_size_of(legs[0]) + lu_size_of(legs[1]) +
+          lu_size_of(legs[2]) + lu_size_of(piece->last_slope)) /
+         5;
+}
+
+// Chooses how many parts each of a segment's pieces gets, and returns their sum.
+static size_t plan_parts(const search *job, size_t segment, uint8_t *parts) {
+  const lu_quintic *pieces = (const lu_quintic *)job->spline->pieces;
+  size_t first = job->key_knots[segment];
+  size_t count = job->key_knots[segment + 1] - first;
+  double total = 0;
+  for (size_t i = first; i < first + count; i++) {
+    double reach = reach_of(&pieces[i]);
+    double wanted = reach > LONG_TURN ? ceil(reach / PART_TURN) : 1;
+    wanted = count == 1 && reach > SLIGHT_TURN ? fmax(wanted, 2) : wanted;
+    // The new knots' times must have digits to differ in.
+    wanted = job->knots[i].duration > 0x1p-40 * fabs(job->knots[i].time) ? wanted : 1;
+    parts[i] = (uint8_t)fmin(wanted, MAX_PIECES);
+    total += wanted;
+  }
+  if (total > MAX_PIECES) {
+    memset(parts + first, 1, count);
+    return count;
+  }
+  return (size_t)total;
+}
+
+// Writes the knots that cut a piece into equal parts, starting with its own.
+static void cut_piece(const search *job, uint32_t piece, size_t parts, lu_knot *knots) {
+  const lu_knot *whole = &job->knots[piece];
+  knots[0] = *whole;
+  for (size_t i = 1; i < parts; i++) {
+    knots[i] = (lu_knot){.time = whole->time + whole->duration * (double)i / (double)parts};
+    double fraction = (knots[i].time - whole->time) / whole->duration;
+    lu_sample_pieces(
+        job->spline, 1, &piece, &fraction,
+        (lu_samples){knots[i].orientation, knots[i].velocity, knots[i].acceleration, LU_BODY});
+  }
+  for (size_t i = 0; i < parts; i++) {
+    knots[i].duration = (i + 1 < parts ? knots[i + 1].time : whole[1].time) - knots[i].time;
+  }
+}
+
+static lu_status cut_pieces(search *job, const uint8_t *parts, size_t new_count) {
+  lu_knot *knots = malloc((new_count + 1) * sizeof *knots);
+  if (!knots) {
+    return lu_out_of_memory();
+  }
+  size_t piece = 0;
+  size_t count = 0;
+  for (size_t segment = 0; segment < job->segment_count; segment++) {
+    for (; piece < job->key_knots[segment + 1]; piece++) {
+      cut_piece(job, (uint32_t)piece, parts[piece], knots + count);
+      count += parts[piece];
+      *unsettled_at(job, segment) |= parts[piece] > 1;
+      *unsettled_at(job, segment + 1) |= parts[piece] > 1;
+    }
+    job->key_knots[segment + 1] = count;
+  }
+  knots[count] = job->knots[piece];
+  free(job->knots);
+  job->knots = knots;
+  return LU_OK;
+}
+
+static lu_status split_long_pieces(search *job) {
+  LU_TRY(draw_pieces(job));
+  uint8_t *parts = malloc(piece_count(job));
+  if (!parts) {
+    return lu_out_of_memory();
+  }
+  size_t new_count = 0;
+  for (size_t segment = 0; segment < job->segment_count; segment++) {
+    new_count += plan_parts(job, segment, parts);
+  }
+  lu_status status = new_count > piece_count(job) ? cut_pieces(job, parts, new_count) : LU_OK;
+  free(parts);
+  return status;
+}
+
+// The search
+
+// The first curve stops at every key, unless a velocity is given there.
+static lu_knot knot_at_key(const lu_spline *spline, const lu_spline_draft *draft, size_t key) {
+  lu_knot knot = {.time = spline->times[key], .pins = LU_PIN_ORIENTATION};
+  memcpy(knot.orientation, spline->keys + 4 * key, sizeof knot.orientation);
+  bool is_end = key == 0 || key == spline->count - 1;
+  if (draft->all_given || (is_end && draft->ends_given)) {
+    memcpy(knot.velocity, draft->rates[key], sizeof knot.velocity);
+    knot.pins |= LU_PIN_VELOCITY;
+  } else if (is_end && !spline->closed) {
+    knot.pins |= LU_PIN_ACCELERATION;
+  }
+  return knot;
+}
+
+// A rotation vector is singular at a whole turn, so a segment that goes the long way round starts
+// as two pieces.
+static void lay_knots(search *job, const lu_spline_draft *draft) {
+  const lu_spline *spline = job->spline;
+  size_t count = 0;
+  for (size_t key = 0; key < spline->count; key++) {
+    job->key_knots[key] = count;
+    lu_knot *knot = &job->knots[count++];
+    *knot = knot_at_key(spline, draft, key);
+    if (key < job->segment_count && lu_size_of(draft->chords[key]) > 3.25) {
+      lu_knot *middle = &job->knots[count];
+      *middle = (lu_knot){.time = (spline->times[key] + spline->times[key + 1]) / 2};
+      double half = 0.5;
+      lu_apply_one(&lu_law_step_body, LU_DOUBLE,
+                   (void *[]){knot->orientation, draft->chords[key], &half, middle->orientation});
+      count += middle->time > spline->times[key] && middle->time < spline->times[key + 1];
+    }
+  }
+  for (size_t i = 0; i + 1 < count; i++) {
+    job->knots[i].duration = job->knots[i + 1].time - job->knots[i].time;
+  }
+}
+
+static void unsettle(search *job) {
+  for (size_t key = 0; key <= job->segment_count; key++) {
+    *unsettled_at(job, key) = true;
+  }
+}
+
+static lu_status run(search *job, const lu_spline_draft *draft) {
+  if (!job->knots || !job->key_knots || !job->unsettled || !job->windows) {
+    return lu_out_of_memory();
+  }
+  lay_knots(job, draft);
+  unsettle(job);
+  LU_TRY(settle(job, ROUGH_TOLERANCE, ROUGH_SWEEPS));
+  unsettle(job);
+  for (int split = 0; split < MAX_SPLITS; split++) {
+    size_t before = piece_count(job);
+    LU_TRY(split_long_pieces(job));
+    if (split > 0 && piece_count(job) == before) {
+      return LU_OK;
+    }
+    LU_TRY(settle(job, FINE_TOLERANCE, MAX_SWEEPS));
+  }
+  return draw_pieces(job);
+}
+
+lu_status lu_draw_min_torque(lu_spline *spline, const lu_spline_draft *draft) {
+  size_t count = spline->count;
+  const double *last_key = spline->keys + 4 * (count - 1);
+  search job = {
+      .spline = spline,
+      .progress = draft->def->progress,
+      .segment_count = count - 1,
+      .seam_keeps_sign = spline->keys[0] * last_key[0] + spline->keys[1] * last_key[1] +
+                             spline->keys[2] * last_key[2] + spline->keys[3] * last_key[3] >
+                         0,
+      .knots = malloc(2 * count * sizeof *job.knots),
+      .key_knots = malloc(count * sizeof *job.key_knots),
+      .unsettled = calloc(count, sizeof *job.unsettled),
+      .windows = malloc((windows_in_curve(count - 1) + 1) * sizeof *job.windows),
+  };
+  lu_status status = run(&job, draft);
+  free(job.knots);
+  free(job.key_knots);
+  free(job.unsettled);
+  free(job.windows);
+  return status;
+}

@@ -1,0 +1,74 @@
+// The turns are cut into short runs, which are scanned side by side in vector lanes. The runs' last
+// items are then scanned in the same way, and each is carried into the next run. The cuts are
+// fixed, so neither threads nor the number of later turns change a result.
+#include "motion/scan.h"
+
+#include "laws/kernels.h"
+#include "motion/operands.h"
+
+enum {
+  RUN = 33, // Odd, so that lanes fall in different cache sets. A carry then meets 32 items.
+  LANES = 32,
+  BLOCK = RUN * LANES,
+};
+
+typedef struct scan {
+  lu_frame frame;
+  size_t count;
+  double *turns;
+  size_t stride; // In doubles.
+  lu_range_work *fill;
+  void *context;
+} scan;
+
+void lu_compose(lu_frame frame, size_t count, lu_operand earlier, lu_operand later,
+                lu_operand both) {
+  bool world = frame == LU_WORLD;
+  lu_operand ports[] = {world ? later : earlier, world ? earlier : later, both};
+  lu_apply_here(&lu_law_compose, LU_DOUBLE, count, ports);
+}
+
+static lu_operand items(const scan *job, size_t first, size_t apart) {
+  return lu_every(job->turns + first * job->stride, apart * job->stride * sizeof(double));
+}
+
+static void scan_runs(void *context, size_t begin, size_t end) {
+  const scan *job = context;
+  for (size_t first = begin; first < end; first += BLOCK) {
+    size_t count = end - first < BLOCK ? end - first : BLOCK;
+    if (job->fill) {
+      job->fill(job->context, first, first + count);
+    }
+    for (size_t place = 1; place < RUN && place < count; place++) {
+      size_t lanes = (count - place + RUN - 1) / RUN;
+      lu_operand here = items(job, first + place, RUN);
+      lu_compose(job->frame, lanes, items(job, first + place - 1, RUN), here, here);
+    }
+  }
+}
+
+static void carry_into_runs(void *context, size_t begin, size_t end) {
+  const scan *job = context;
+  for (size_t first = begin > 0 ? begin : RUN; first < end; first += RUN) {
+    size_t count = end - first < RUN ? end - first : RUN - 1;
+    lu_operand run = items(job, first, 1);
+    lu_compose(job->frame, count, items(job, first - 1, 0), run, run);
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each level is RUN times shorter.
+static void scan_level(scan job) {
+  lu_parallel_for(job.count, BLOCK, scan_runs, &job);
+  if (job.count > RUN) {
+    scan_level((scan){.frame = job.frame,
+                      .count = job.count / RUN,
+                      .turns = job.turns + (RUN - 1) * job.stride,
+                      .stride = job.stride * RUN});
+    lu_parallel_for(job.count, (size_t)4 * BLOCK, carry_into_runs, &job);
+  }
+}
+
+void lu_scan_turns(lu_frame frame, size_t count, double *turns, lu_range_work *fill,
+                   void *context) {
+  scan_level((scan){frame, count, turns, 4, fill, context});
+}
