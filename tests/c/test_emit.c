@@ -13,7 +13,7 @@ enum {
 };
 
 static int rounds = 1;
-static uint64_t seed = 7;
+static uint64_t seed;
 
 static int below(int limit) {
   return (int)((random_signed(&seed) + 1) / 2 * limit);
@@ -332,6 +332,7 @@ static void check_all(void *arena) {
     for (lu_precision precision = LU_SINGLE; precision <= LU_DOUBLE; precision++) {
       for (lu_isa_id isa = 0; isa < LU_ISA_COUNT; isa++) {
         if (is_native(isa)) {
+          seed = (round * 2 + precision) * LU_ISA_COUNT + isa;
           check_round(arena, lu_target_for(isa, precision));
         }
       }
