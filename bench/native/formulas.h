@@ -1,13 +1,18 @@
 // The textbook formulas as a user would write them, in the part of C that ISPC shares. Like Eigen's
 // and cglm's, they take rotations to be of unit length. Quaternions are (x, y, z, w).
 
-typedef struct vec {
+struct vec {
   REAL x, y, z;
-} vec;
+};
 
-typedef struct quat {
+struct quat {
   REAL x, y, z, w;
-} quat;
+};
+
+#ifndef ISPC
+typedef struct vec vec;
+typedef struct quat quat;
+#endif
 
 #define ONE ((REAL)1)
 #define SMALL ((REAL)1e-30)
