@@ -138,6 +138,10 @@ SPECIALISED void gather_scalars(const lu_layout *from, size_t first, int vectors
   }
 }
 
+SPECIALISED bool repeat_the_row_before(const uint32_t *rows, int count) {
+  return memcmp(rows - 1, rows, count * sizeof *rows) == 0;
+}
+
 VECTOR_CODE SPECIALISED void make_planes(const lu_layout *layout, size_t first, size_t count,
                                          int vectors, char *space, const void **planes, int width,
                                          int lanes) {
@@ -154,6 +158,10 @@ VECTOR_CODE SPECIALISED void make_planes(const lu_layout *layout, size_t first, 
   }
   const char *shared = NULL; // The item that fills the latest planes, if one does.
   for (; v < whole; v++) {
+    if (shared && from.rows && repeat_the_row_before(from.rows + first + v * lanes, lanes)) {
+      planes[v] = planes[v - 1];
+      continue;
+    }
     bool is_one_item = true;
 #pragma GCC unroll 16
     for (int lane = 0; lane < lanes; lane++) {

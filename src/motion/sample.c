@@ -1,4 +1,4 @@
-// Sampling a spline: finding each time's piece, and handing both to the piece's law.
+// Sampling a spline, a block of times at once.
 #include "motion/spline.h"
 
 #include "base/error.h"
@@ -9,56 +9,12 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
   BLOCK = 256, // Times whose scratch fits the first cache.
   GRAIN = 8 * BLOCK,
 };
-
-static size_t bucket_of(const lu_spline *spline, double time) {
-  return (size_t)(int64_t)((time - spline->knots[0]) * spline->index.buckets_per_second);
-}
-
-lu_status lu_index_pieces(lu_spline *spline) {
-  lu_piece_index *index = &spline->index;
-  size_t count = spline->piece_count;
-  index->buckets_per_second = (double)count / (spline->knots[count] - spline->knots[0]);
-  index->bucket_count = bucket_of(spline, spline->knots[count]) + 1;
-  index->first = calloc(index->bucket_count + 1, sizeof *index->first);
-  if (!index->first) {
-    return lu_out_of_memory();
-  }
-  // A bucket's first piece is the last that starts in any bucket before it.
-  for (size_t piece = 1; piece < count; piece++) {
-    index->first[bucket_of(spline, spline->knots[piece]) + 1] = piece;
-  }
-  uint32_t latest = 0;
-  for (size_t bucket = 0; bucket <= index->bucket_count; bucket++) {
-    latest = index->first[bucket] > latest ? index->first[bucket] : latest;
-    index->first[bucket] = latest;
-  }
-  return LU_OK;
-}
-
-// The last piece that starts no later than a time within the knots.
-static inline uint32_t find_piece(const lu_spline *spline, double time) {
-  const uint32_t *first = spline->index.first + bucket_of(spline, time);
-  uint32_t piece = first[0];
-  uint32_t last = first[1];
-  // Most buckets meet at most four pieces, and those are told apart with no branch to mispredict.
-  while (last - piece > 3) {
-    uint32_t middle = piece + (last - piece) / 2;
-    bool is_later = time >= spline->knots[middle];
-    piece = is_later ? middle : piece;
-    last = is_later ? last : middle;
-  }
-  for (int step = 0; step < 3; step++) {
-    piece += time >= spline->knots[piece + 1] && piece < last;
-  }
-  return piece;
-}
 
 lu_samples lu_samples_from(lu_samples samples, size_t start) {
   samples.orientations = samples.orientations ? samples.orientations + 4 * start : NULL;
@@ -123,18 +79,20 @@ static bool is_inside(const lu_spline *spline, double time) {
   return time >= spline->times[0] && time <= spline->times[spline->count - 1];
 }
 
-static void sample_inside(const lu_spline *spline, size_t count, const double *times,
+// Returns false, with nothing done, unless all the times are inside the keys.
+static bool sample_inside(const lu_spline *spline, size_t count, const double *times,
                           lu_samples samples) {
+  uint32_t pieces[BLOCK];
+  if (!lu_find_pieces(&spline->index, count, times, pieces)) {
+    return false;
+  }
   if (spline->pace) {
     lu_pace_sample(spline, count, times, samples);
-    return;
+  } else {
+    apply_shape(spline->shape, count, pieces_at(spline, pieces),
+                lu_gathered(spline->knots, sizeof(double), pieces), times, samples);
   }
-  uint32_t pieces[BLOCK];
-  for (size_t i = 0; i < count; i++) {
-    pieces[i] = find_piece(spline, times[i]);
-  }
-  apply_shape(spline->shape, count, pieces_at(spline, pieces),
-              lu_gathered(spline->knots, sizeof(double), pieces), times, samples);
+  return true;
 }
 
 // Overwrites the samples whose times lie outside the keys, with a steady turn from the nearer end.
@@ -169,12 +127,7 @@ static void sample_outside(const lu_spline *spline, size_t count, const double *
 // Returns false if a time is refused.
 static bool sample_block(const lu_spline *spline, size_t count, const double *times,
                          lu_samples samples) {
-  size_t inside = 0;
-  while (inside < count && is_inside(spline, times[inside])) {
-    inside++;
-  }
-  if (inside == count) {
-    sample_inside(spline, count, times, samples);
+  if (sample_inside(spline, count, times, samples)) {
     return true;
   }
 

@@ -236,7 +236,7 @@ static lu_status build(lu_spline *spline, lu_spline_draft *draft) {
   LU_TRY(set_times(spline, draft));
   LU_TRY(set_given_rates(spline, draft));
   LU_TRY(draw(spline, draft));
-  LU_TRY(lu_index_pieces(spline));
+  LU_TRY(lu_index_knots(&spline->index, spline->piece_count, spline->knots));
   if (draft->def->constant_speed) {
     LU_TRY(lu_pace_create(spline));
   }
@@ -285,7 +285,7 @@ void lu_spline_free(lu_spline *spline) {
     return;
   }
   lu_pace_free(spline->pace);
-  free(spline->index.first);
+  lu_knot_index_free(&spline->index);
   free(spline->pieces);
   if (spline->knots != spline->times) {
     free(spline->knots);

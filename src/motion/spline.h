@@ -3,6 +3,7 @@
 #define LU_MOTION_SPLINE_H
 
 #include "kernel/kernel.h"
+#include "motion/search.h"
 
 #include <lusine/spline.h>
 
@@ -15,14 +16,6 @@ typedef struct lu_shape {
 } lu_shape;
 
 extern const lu_shape lu_steady_shape;
-
-// Finds the piece that holds a time without a long search. The curve's span is cut into equal
-// buckets, and a time in bucket b lies in one of the pieces first[b] to first[b + 1].
-typedef struct lu_piece_index {
-  uint32_t *first;
-  size_t bucket_count;
-  double buckets_per_second;
-} lu_piece_index;
 
 struct lu_spline {
   // The definition, checked.
@@ -39,7 +32,7 @@ struct lu_spline {
   size_t piece_count;
   double *knots; // One more than the pieces. Freed with the spline, and may be `times` itself.
   double *pieces;
-  lu_piece_index index;
+  lu_knot_index index;
 
   // Set if the curve is run at constant speed. The knots and pieces keep their own timing.
   struct lu_pace *pace;
@@ -69,9 +62,6 @@ typedef struct lu_samples {
 
 // The same places, from sample `start` on.
 lu_samples lu_samples_from(lu_samples samples, size_t start);
-
-// Sets the index of a spline whose pieces are drawn.
-lu_status lu_index_pieces(lu_spline *spline);
 
 // Samples piece pieces[i] at fractions[i] of its span, on the calling thread. The fractions 0 and 1
 // give that piece's own side of a knot. Rates are per second of the knots, whatever the pace.
