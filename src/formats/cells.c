@@ -1,0 +1,126 @@
+#include "formats/cells.h"
+
+enum {
+  // printf's %f of the greatest double has 316 characters.
+  LONGEST_NUMBER = 400
+};
+
+static bool same_letters(const char *text, const char *lower, size_t length) {
+  for (size_t i = 0; i < length; i++) {
+    if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] + ('a' - 'A') : text[i]) != lower[i]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool lu_is_listed(lu_chars word, const char *list) {
+  while (*list) {
+    size_t length = strcspn(list, " ");
+    if (length == lu_length_of(word) && same_letters(word.begin, list, length)) {
+      return true;
+    }
+    list += length + (list[length] == ' ');
+  }
+  return false;
+}
+
+const char *lu_closing_quote(const char *opening, const char *end) {
+  const char *quote = memchr(opening + 1, '"', (size_t)(end - opening - 1));
+  while (quote && quote + 1 < end && quote[1] == '"') {
+    quote = memchr(quote + 2, '"', (size_t)(end - quote - 2));
+  }
+  return quote;
+}
+
+static const char *skip_blanks(const char *at, const char *end, char except) {
+  while (at < end && lu_is_blank(*at) && *at != except) {
+    at++;
+  }
+  return at;
+}
+
+static const char *skip_word(const char *at, const char *end) {
+  while (at < end && !lu_is_blank(*at)) {
+    at++;
+  }
+  return at;
+}
+
+static lu_chars trim(lu_chars chars) {
+  chars.begin = skip_blanks(chars.begin, chars.end, 0);
+  while (chars.end > chars.begin && lu_is_blank(chars.end[-1])) {
+    chars.end--;
+  }
+  return chars;
+}
+
+lu_cells lu_cells_of(lu_chars line, char separator) {
+  return (lu_cells){skip_blanks(line.begin, line.end, separator == '\t' ? '\t' : 0), line.end,
+                    separator};
+}
+
+// A unit in brackets belongs to the name before it, and a time of day to its date.
+static const char *end_of_blank_separated(const char *begin, const char *from, const char *end) {
+  const char *stop = skip_word(from, end);
+  const char *next = skip_blanks(stop, end, 0);
+  if (next < end && (*next == '(' || *next == '[') && !lu_is_digit(stop[-1])) {
+    const char *closing = memchr(next, *next == '(' ? ')' : ']', (size_t)(end - next));
+    return skip_word(closing ? closing : end, end);
+  }
+  bool is_date = stop - begin == 10 && begin[4] == '-' && begin[7] == '-';
+  return is_date && end - next > 2 && next[2] == ':' ? skip_word(next, end) : stop;
+}
+
+lu_chars lu_next_cell(lu_cells *cells) {
+  const char *end = cells->end;
+  const char *begin = skip_blanks(cells->at, end, cells->separator);
+  const char *closing = begin < end && *begin == '"' ? lu_closing_quote(begin, end) : NULL;
+  const char *from = closing ? closing : begin;
+
+  const char *stop = NULL;
+  if (cells->separator == ' ') {
+    stop = end_of_blank_separated(begin, from, end);
+    const char *next = skip_blanks(stop, end, 0);
+    bool is_comment = end - next > 1 && next[0] == '#' && next[1] == ' ';
+    cells->at = next == end || is_comment ? NULL : next;
+  } else {
+    stop = memchr(from, cells->separator, (size_t)(end - from));
+    cells->at = stop ? stop + 1 : NULL;
+  }
+
+  lu_chars cell = trim((lu_chars){begin, stop ? stop : end});
+  return closing && closing + 1 == cell.end ? trim((lu_chars){begin + 1, closing}) : cell;
+}
+
+lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
+  *value = NAN;
+  if (lu_length_of(cell) > LONGEST_NUMBER) {
+    return LU_CELL_TEXT;
+  }
+
+  char plain[LONGEST_NUMBER];
+  size_t length = 0;
+  const char *at = cell.begin;
+  if (lu_length_of(cell) > 3 && memcmp(at, "\u2212", 3) == 0) {
+    plain[length++] = '-';
+    at += 3;
+  } else if (lu_length_of(cell) > 1 && at[0] == '+' && at[1] != '-') {
+    at++;
+  }
+  for (; at < cell.end; at++) {
+    if (*at == '.' && decimal_mark == ',') {
+      return LU_CELL_TEXT;
+    }
+    bool is_mark = *at == ',' && decimal_mark != '.' && at + 1 < cell.end;
+    plain[length++] = is_mark ? '.' : *at;
+  }
+
+  double number = 0;
+  if (length > 0 && lu_scan_double(plain, plain + length, &number) == plain + length) {
+    *value = isnan(number) ? NAN : number;
+    return LU_CELL_NUMBER;
+  }
+  bool is_missing = length == 0 || lu_is_listed(cell, "na n/a #n/a nat null none - --");
+  return is_missing ? LU_CELL_MISSING : LU_CELL_TEXT;
+}

@@ -1,0 +1,338 @@
+// Finds where a table's times come from, and their unit.
+#include "formats/reader.h"
+
+enum {
+  MOST_DECIMALS = 24
+};
+
+// What the sample shows of a column that may be the clock.
+typedef struct stamps {
+  size_t count;
+  bool has_mark; // A decimal mark, or the colons of a time of day.
+  bool has_fraction;
+  double largest;
+  double least_step;
+  lu_chars example; // The second, since the first is so often zero.
+  lu_clock clock;
+} stamps;
+
+static int decimals_of(lu_chars cell) {
+  const char *at = cell.end;
+  while (at > cell.begin && lu_is_digit(at[-1])) {
+    at--;
+  }
+  return at > cell.begin && (at[-1] == '.' || at[-1] == ',') ? (int)(cell.end - at) : 0;
+}
+
+static stamps survey(const lu_reader *reader, size_t column) {
+  stamps s = {.least_step = INFINITY, .clock.decimals = MOST_DECIMALS};
+  double previous = NAN;
+  for (size_t row = 0; row < reader->sample_rows; row++) {
+    lu_chars cell = lu_sample_cell(reader, row, column);
+    double value = 0;
+    lu_cell_kind kind = lu_read_number(cell, 0, &value);
+    if (kind != LU_CELL_TEXT && isnan(value)) {
+      continue;
+    }
+
+    lu_time time;
+    lu_clock spelling = {.decimals = decimals_of(cell)};
+    lu_clock dated;
+    if (kind == LU_CELL_TEXT && lu_read_date(cell, &time, &dated)) {
+      spelling = dated;
+    }
+    int decimals = spelling.decimals < s.clock.decimals ? spelling.decimals : s.clock.decimals;
+    s.clock = s.count == 0 ? spelling : s.clock;
+    s.clock.decimals = decimals;
+    s.example = s.count++ < 2 ? cell : s.example;
+    s.has_mark |= lu_holds(cell, '.') || lu_holds(cell, ',') || lu_holds(cell, ':');
+    s.has_fraction |= value != floor(value);
+    s.largest = fmax(s.largest, kind == LU_CELL_TEXT ? 1 : fabs(value));
+    s.least_step = value != previous ? fmin(s.least_step, fabs(value - previous)) : s.least_step;
+    previous = value;
+  }
+  return s;
+}
+
+static lu_column *column_called(lu_reader *reader, const char *list) {
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    if (lu_is_any_of(reader->names[i].words, list)) {
+      return &reader->table->layout.columns[i];
+    }
+  }
+  return NULL;
+}
+
+static size_t place_of(const lu_reader *reader, const lu_column *column) {
+  return (size_t)(column - reader->table->layout.columns);
+}
+
+static lu_column *requested_column(lu_reader *reader) {
+  lu_layout *layout = &reader->table->layout;
+  lu_column_name wanted = lu_parse_column_name(reader->arena, reader->def->time_column);
+  lu_column *found = NULL;
+  for (size_t i = 0; i < layout->count; i++) {
+    const lu_column_name *name = &reader->names[i];
+    if (strcmp(name->words, wanted.words) == 0 && (!found || name->unit.scale == wanted.unit.scale)) {
+      found = &layout->columns[i];
+    }
+  }
+  if (!found) {
+    lu_refuse(reader, reader->header_line, "no column is called '%s'", reader->def->time_column);
+  }
+  return found;
+}
+
+static lu_column *likeliest_column(lu_reader *reader) {
+  lu_layout *layout = &reader->table->layout;
+  bool has_calendar = column_called(reader, "year minute");
+  lu_column *best = NULL;
+  int best_score = 0;
+  for (size_t i = 0; i < layout->count; i++) {
+    const lu_column_name *name = &reader->names[i];
+    stamps s = survey(reader, i);
+    int rank = has_calendar && !name->words[0] ? 0 : lu_clock_rank(name);
+    if (rank == 0 && (s.clock.is_dated || layout->count == 1)) {
+      rank = 1;
+    }
+    // ROS leaves stamps zero if the publisher sets none.
+    if (s.count == 0 || (s.largest == 0 && lu_has_word(name->words, "header"))) {
+      rank = 0;
+    }
+    int score = 2 * rank + (s.clock.is_dated || name->unit.quantity == LU_DURATION);
+    if (rank > 0 && score > best_score) {
+      best = &layout->columns[i];
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+static const char *makers_unit(const lu_reader *reader, const lu_column_name *name, const stamps *s) {
+  switch (reader->maker) {
+  case LU_MAKER_EUROC:
+  case LU_MAKER_ROS:
+    return s->has_mark ? NULL : "ns";
+  case LU_MAKER_SENSOR_LOGGER:
+    return strcmp(name->words, "seconds_elapsed") == 0 ? "s" : s->has_mark ? NULL : "ns";
+  case LU_MAKER_PX4:
+    // Resampling leaves parts of a microsecond, but no topic is logged at 20 kHz.
+    return s->has_fraction && s->least_step < 50 ? NULL : "us";
+  case LU_MAKER_XSENS:
+    return strcmp(name->words, "sampletimefine") == 0 && strstr(reader->preamble, "//") ? "100us" : NULL;
+  case LU_MAKER_XSENS_DOT:
+    return strcmp(name->words, "sampletimefine") == 0 ? "us" : NULL;
+  default:
+    return NULL;
+  }
+}
+
+// Whole numbers may count anything, so they are seconds only where a layout says so.
+static bool are_seconds(const lu_reader *reader, const lu_column_name *name, const stamps *s) {
+  bool are_small = s->largest < 1000 || s->least_step <= 1;
+  if (s->has_fraction || reader->maker == LU_MAKER_TUM || reader->table->layout.count == 1) {
+    return true;
+  }
+  return strcmp(name->words, "t") == 0 ? s->has_mark || are_small : s->has_mark && are_small;
+}
+
+static lu_column_unit find_unit(lu_reader *reader, size_t column, const stamps *s) {
+  const lu_column_name *name = &reader->names[column];
+  const char *label = lu_quoted(reader, lu_chars_of(reader->table->layout.columns[column].name));
+  const char *known = reader->def->time_unit;
+  if (!known && name->unit.quantity == LU_DURATION) {
+    return name->unit;
+  }
+  if (!known && name->unit.quantity != LU_UNSTATED && !lu_holds(s->example, ':')) {
+    lu_refuse(reader, reader->header_line,
+              "the unit of %s is not one of time that is known: give --time-unit s|ms|us|ns", label);
+  }
+
+  known = known ? known : makers_unit(reader, name, s);
+  double most_seconds = (double)(LU_MAX_NANOSECONDS / LU_BILLION);
+  if (!known && s->largest > 1e6 * most_seconds) {
+    known = "ns"; // In any other unit they are beyond the year 2255.
+  }
+  if (!known && (s->largest > most_seconds || !are_seconds(reader, name, s))) {
+    lu_refuse(reader, reader->lines[reader->first_row].number,
+              "the times in column %zu, such as %s, are %s of unknown unit: give --time-unit "
+              "s|ms|us|ns",
+              column + 1, lu_quoted(reader, s->example), s->has_fraction ? "numbers" : "integers");
+  }
+  return lu_find_column_unit(known ? known : "s");
+}
+
+static void derive_from(lu_reader *reader, lu_column *column) {
+  reader->derived.is_used = true;
+  reader->derived.ticks = column;
+  if (column) {
+    column->role = LU_ROLE_OTHER;
+    column->content = LU_CONTENT_WRAPPING;
+  }
+}
+
+// ROS 2 splits a stamp into whole seconds and nanoseconds.
+static lu_column *nanoseconds_beside(lu_reader *reader, size_t column, const stamps *s) {
+  for (size_t i = 0; i < reader->table->layout.count && !s->has_fraction; i++) {
+    const lu_column_name *name = &reader->names[i];
+    if (i != column && name->unit.exponent == -9 &&
+        strcmp(name->words, reader->names[column].words) == 0 && survey(reader, i).largest < 1e9) {
+      return &reader->table->layout.columns[i];
+    }
+  }
+  return NULL;
+}
+
+static void use_column(lu_reader *reader, lu_column *column) {
+  lu_layout *layout = &reader->table->layout;
+  size_t place = place_of(reader, column);
+  const lu_column_name *name = &reader->names[place];
+  stamps s = survey(reader, place);
+  const char *label =
+      layout->header_mark ? lu_quoted(reader, lu_chars_of(column->name)) : "column 1";
+  layout->clock = s.clock;
+  column->role = LU_ROLE_TIME;
+  if (s.clock.is_dated) {
+    lu_append(&reader->findings, "; dates in %s", label);
+    return;
+  }
+
+  lu_column_unit unit = find_unit(reader, place, &s);
+  lu_append(&reader->findings, "; times in %s from %s", unit.symbol, label);
+  layout->clock.exponent = unit.exponent;
+  lu_column *nanoseconds = unit.scale == 1 ? nanoseconds_beside(reader, place, &s) : NULL;
+  bool wraps = strcmp(name->words, "sampletimefine") == 0;
+  if (nanoseconds || wraps || unit.scale > 1) {
+    if (nanoseconds) {
+      derive_from(reader, nanoseconds);
+    }
+    derive_from(reader, column);
+    reader->derived.nanoseconds = nanoseconds;
+    reader->derived.period.nanoseconds = llround(unit.scale * 1e9);
+    reader->derived.wrap = wraps ? 0x1p32 : 0;
+  } else if (reader->def->time_unit && name->unit.quantity == LU_UNSTATED && unit.scale != 1) {
+    // Written again with fractions, the column would otherwise pass for seconds.
+    column->name = lu_format(reader->arena, "%s (%s)", column->name, unit.symbol);
+  }
+}
+
+// As in Xsens's "// Sample rate: 50.0Hz".
+static const char *stated_rate(lu_reader *reader) {
+  static const char *const labels[] = {"sample rate", "sampling rate", "update rate", "outputrate"};
+  for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
+    const char *at = strcasestr(reader->preamble, labels[i]);
+    if (at) {
+      at += strlen(labels[i]);
+      at += strspn(at, ":=,;\t \"");
+      int length = (int)strspn(at, "0123456789.");
+      if (length > 0 && strncasecmp(at + length + (at[length] == ' '), "hz", 2) == 0) {
+        return lu_format(reader->arena, "%.*s", length, at);
+      }
+    }
+  }
+  return NULL;
+}
+
+static void use_rate(lu_reader *reader, const char *rate) {
+  if (lu_period_from_rate(rate, &reader->derived.period) != LU_OK) {
+    lu_refuse(reader, 0, "%s", lu_error_message());
+  }
+  // A counter shows where samples were lost.
+  lu_column *counter = column_called(reader, "counter packetcounter packet_counter frame sample");
+  derive_from(reader, counter);
+  reader->derived.wrap = 0x1p16;
+  reader->derived.starts_at_zero = true;
+  lu_append(&reader->findings, "; times from %s at %s Hz",
+            counter ? lu_quoted(reader, lu_chars_of(counter->name)) : "the rows", rate);
+}
+
+void lu_find_clock(lu_reader *reader) {
+  const lu_read_def *def = reader->def;
+  lu_column *column = def->time_column ? requested_column(reader) : likeliest_column(reader);
+  if (column && (def->sample_rate || def->times)) {
+    // Left out, or it would be taken for the clock of what is written.
+    column->content = LU_CONTENT_STAMPS;
+    column = NULL;
+  }
+
+  const char *rate = def->sample_rate ? def->sample_rate : stated_rate(reader);
+  if (def->times) {
+    lu_append(&reader->findings, "; times from %s", def->times);
+  } else if (column) {
+    use_column(reader, column);
+  } else if (rate) {
+    use_rate(reader, rate);
+  } else if (reader->maker != LU_MAKER_KITTI || def->need == LU_NEED_TIMES) {
+    lu_refuse(reader, reader->header_line,
+              "it has no times and states no sample rate: give --sample-rate HZ, --times FILE or "
+              "--time-column NAME");
+  }
+}
+
+static double other_value(const lu_reader *reader, size_t row, const lu_column *column) {
+  return reader->values[LU_ROLE_OTHER][row * reader->widths[LU_ROLE_OTHER] + column->index];
+}
+
+static void count_ticks(lu_reader *reader) {
+  const lu_derived_clock *clock = &reader->derived;
+  double shift = NAN;
+  double previous = NAN;
+  for (size_t row = 0; row < reader->count; row++) {
+    double ticks = clock->ticks ? other_value(reader, row, clock->ticks) : (double)row;
+    double added = clock->nanoseconds ? other_value(reader, row, clock->nanoseconds) : 0;
+    reader->times[row] = (lu_time){LU_NO_TIME, 0};
+    if (isnan(ticks + added)) {
+      continue;
+    }
+    if (isnan(shift)) {
+      shift = clock->starts_at_zero ? -ticks : 0;
+    }
+    if (previous < clock->wrap && previous - ticks > clock->wrap / 2) {
+      shift += clock->wrap;
+    }
+    previous = ticks;
+
+    double size = fabs(ticks + shift);
+    if (!(size * (double)(clock->period.nanoseconds + 1) + fabs(added) < (double)LU_MAX_NANOSECONDS)) {
+      lu_refuse(reader, reader->line_numbers[row], "its time is past the limit of 9e9 s");
+    }
+    int64_t length = (int64_t)lu_periods(clock->period, (uint64_t)size) +
+                     llround((size - floor(size)) * (double)clock->period.nanoseconds);
+    reader->times[row].nanoseconds = (ticks + shift < 0 ? -length : length) + llround(added);
+  }
+}
+
+static void copy_times(lu_reader *reader) {
+  lu_read_def def = lu_read_defaults(reader->def->times);
+  def.need = LU_NEED_TIMES;
+  def.time_unit = reader->def->time_unit;
+  lu_recording *given = NULL;
+  lu_insist(reader, lu_read(&def, &given));
+  size_t count = given->count;
+  if (count == reader->count) {
+    memcpy(reader->times, given->times, count * sizeof *reader->times);
+  }
+  lu_recording_free(given);
+  if (count != reader->count) {
+    lu_refuse(reader, 0, "it has %zu rows, but %s has %zu times", reader->count, def.path, count);
+  }
+}
+
+void lu_derive_times(lu_reader *reader) {
+  if (!reader->derived.is_used && !reader->def->times) {
+    return;
+  }
+  reader->times = lu_resize(reader, NULL, reader->count, sizeof *reader->times);
+  if (reader->def->times) {
+    copy_times(reader);
+  } else {
+    count_ticks(reader);
+  }
+
+  lu_layout *layout = &reader->table->layout;
+  layout->clock = (lu_clock){.decimals = 1};
+  if (reader->maker != LU_MAKER_KITTI) {
+    memmove(layout->columns + 1, layout->columns, layout->count++ * sizeof *layout->columns);
+    layout->columns[0] = (lu_column){.name = "t", .role = LU_ROLE_TIME, .scale = 1};
+  }
+}

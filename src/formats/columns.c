@@ -1,0 +1,444 @@
+// Gives the columns their roles. Those whose names share a stem form a set, and of the sets that
+// could play a role, the one whose stem says so most plainly gets it.
+#include "formats/reader.h"
+
+enum {
+  LARGEST_SET = 9,
+  // Added to the rank of a set that the caller's prefix picks.
+  PICKED = 10,
+};
+
+typedef struct set {
+  size_t size; // Zero if there is no such set.
+  size_t columns[LARGEST_SET];
+  const lu_column_name *name; // Of its first column.
+} set;
+
+// Zero if the set cannot play the role.
+typedef int ranking(const lu_reader *reader, const lu_column_name *name);
+
+// Lists of axes, each in the order of our values.
+static const char *const quaternion_axes[] = {"x y z w", "0 1 2 3", "1 2 3 4", NULL};
+static const char *const vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
+static const char *const matrix_axes[] = {"00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33",
+                                          "xx xy xz yx yy yz zx zy zz", NULL};
+
+static const char derived_parts[] = "cov var std sigma err bias offset delta reset deriv integral";
+
+static lu_column *column_at(const lu_reader *reader, size_t place) {
+  return &reader->table->layout.columns[place];
+}
+
+static bool is_free(const lu_reader *reader, size_t place) {
+  return column_at(reader, place)->role == LU_ROLE_NONE;
+}
+
+// The set with these axes whose first column is `first`. Axes that repeat make it ambiguous.
+static set gather(lu_reader *reader, size_t first, const char *axes) {
+  set s = {.name = &reader->names[first]};
+  size_t axis_length = strcspn(axes, " ");
+  if (!is_free(reader, first) || strlen(s.name->axis) != axis_length ||
+      memcmp(s.name->axis, axes, axis_length) != 0) {
+    return (set){0};
+  }
+
+  size_t repeat = 0;
+  for (size_t at = 0; at < strlen(axes); at += axis_length + 1) {
+    size_t found = 0;
+    for (size_t i = 0; i < reader->table->layout.count; i++) {
+      const lu_column_name *name = &reader->names[i];
+      if (memcmp(name->axis, axes + at, axis_length) == 0 && !name->axis[axis_length] &&
+          is_free(reader, i) && name->unit.quantity == s.name->unit.quantity &&
+          strcmp(name->stem, s.name->stem) == 0) {
+        s.columns[s.size] = i;
+        repeat = found++ > 0 ? i : repeat;
+      }
+    }
+    if (found == 0) {
+      return (set){0};
+    }
+    s.size++;
+  }
+  if (repeat > 0) {
+    lu_refuse(reader, reader->header_line, "two columns are called %s: name each with --columns",
+              lu_quoted(reader, lu_chars_of(column_at(reader, repeat)->name)));
+  }
+  return s;
+}
+
+static const char *label_of(lu_reader *reader, set s) {
+  return lu_quoted(reader, lu_chars_of(column_at(reader, s.columns[0])->name));
+}
+
+// The best set for a role. A tie is refused if `what` names the role, and otherwise gives none.
+static set choose(lu_reader *reader, const char *const *shapes, ranking *rank, const char *what) {
+  const char *prefix =
+      reader->def->prefix ? lu_parse_column_name(reader->arena, reader->def->prefix).words : NULL;
+  set best = {0};
+  set rival = {0};
+  int best_rank = 0;
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    const lu_column_name *name = &reader->names[i];
+    int score = name->axis[0] ? rank(reader, name) : 0;
+    score += score > 0 && prefix && strstr(name->words, prefix) ? PICKED : 0;
+    for (const char *const *axes = shapes; *axes && score > 0 && score >= best_rank; axes++) {
+      set s = gather(reader, i, *axes);
+      if (s.size > 0 && score > best_rank) {
+        best = s;
+        best_rank = score;
+        rival = (set){0};
+      } else if (s.size > 0) {
+        rival = s;
+      }
+    }
+  }
+
+  if (what && prefix && best.size > 0 && best_rank < PICKED) {
+    lu_refuse(reader, reader->header_line, "no %s have '%s' in their names", what,
+              reader->def->prefix);
+  }
+  if (what && rival.size > 0) {
+    lu_refuse(reader, reader->header_line,
+              "it has several sets of %s, such as those of %s and %s: pick one with --prefix", what,
+              label_of(reader, best), label_of(reader, rival));
+  }
+  return rival.size > 0 ? (set){0} : best;
+}
+
+static void assign(lu_reader *reader, set s, lu_role role, size_t first_index) {
+  for (size_t i = 0; i < s.size; i++) {
+    column_at(reader, s.columns[i])->role = role;
+    column_at(reader, s.columns[i])->index = first_index + i;
+  }
+  reader->widths[role] = first_index + s.size;
+}
+
+// Each column is in its own unit if it states one and `overrides` is false.
+static void apply_unit(lu_reader *reader, set s, lu_column_unit unit, bool overrides) {
+  for (size_t i = 0; i < s.size; i++) {
+    lu_column_unit own = reader->names[s.columns[i]].unit;
+    column_at(reader, s.columns[i])->scale =
+        own.quantity == unit.quantity && !overrides ? own.scale : unit.scale;
+  }
+}
+
+// Orientations
+
+static int quaternion_rank(const lu_reader *reader, const lu_column_name *name) {
+  (void)reader;
+  bool says_so = lu_has_word(name->stem, "q") || lu_has_part(name->stem, "quat orient attitude");
+  if (lu_is_digit(name->axis[0]) && !says_so) {
+    return 0;
+  }
+  if (lu_has_part(name->stem, derived_parts)) {
+    return 1;
+  }
+  bool is_plain = lu_has_only_words(
+      name->stem, "q quat quaternion orientation rot rotation element field pose transform rs");
+  return is_plain ? 3 : 2;
+}
+
+static int matrix_rank(const lu_reader *reader, const lu_column_name *name) {
+  (void)reader;
+  bool says_so = !name->stem[0] || lu_has_word(name->stem, "r m mat matrix rot rotation dcm element");
+  return says_so && !lu_has_part(name->stem, derived_parts);
+}
+
+static int euler_rank(const lu_reader *reader, const lu_column_name *name) {
+  (void)reader;
+  if (lu_has_part(name->stem, derived_parts) || lu_has_part(name->stem, "gyr") ||
+      (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_ANGLE)) {
+    return 0;
+  }
+  if (lu_has_part(name->stem, "euler")) {
+    return 2;
+  }
+  return name->unit.quantity == LU_ANGLE || lu_has_word(name->stem, "r rot rotation angle angles");
+}
+
+static bool find_quaternion(lu_reader *reader, bool is_needed) {
+  set s = choose(reader, quaternion_axes, quaternion_rank, is_needed ? "quaternions" : NULL);
+  if (s.size == 0) {
+    return false;
+  }
+
+  const char *order = s.columns[3] < s.columns[0] ? "wxyz" : "xyzw";
+  if (lu_is_digit(s.name->axis[0])) {
+    bool is_known = reader->maker == LU_MAKER_PX4 || reader->maker == LU_MAKER_XSENS;
+    order = reader->def->order ? reader->def->order : is_known ? "wxyz" : NULL;
+    if (!order && !is_needed) {
+      return false;
+    }
+    if (!order) {
+      lu_refuse(reader, reader->header_line,
+                "nothing says whether the quaternion in columns %zu to %zu has w first or last: "
+                "give --order xyzw|wxyz",
+                s.columns[0] + 1, s.columns[3] + 1);
+    }
+    if (order[0] == 'w') {
+      s = (set){4, {s.columns[1], s.columns[2], s.columns[3], s.columns[0]}, s.name};
+    }
+  } else if (reader->def->order && strcmp(reader->def->order, order) != 0) {
+    lu_refuse(reader, reader->header_line,
+              "the header names the quaternion's parts, and not in the order %s: drop --order, or "
+              "rename them with --columns",
+              reader->def->order);
+  }
+  assign(reader, s, LU_ROLE_QUATERNION, 0);
+  lu_append(&reader->findings, "; quaternions %s", order);
+  return true;
+}
+
+static bool find_matrix(lu_reader *reader, bool is_needed) {
+  set s = choose(reader, matrix_axes, matrix_rank, is_needed ? "matrices" : NULL);
+  assign(reader, s, LU_ROLE_MATRIX, 0);
+  lu_append(&reader->findings, "%s", s.size > 0 ? "; rotation matrices" : "");
+  return s.size > 0;
+}
+
+static void find_euler_angles(lu_reader *reader) {
+  const char *sequence = reader->def->euler;
+  set s = choose(reader, vector_axes, euler_rank, "Euler angles");
+  if (s.size == 0) {
+    lu_refuse(reader, reader->header_line,
+              "it has no Euler angles: name them roll, pitch and yaw, or euler1 to euler3, with "
+              "--columns");
+  }
+
+  // Angles that are named for their axes come in the order in which the sequence has those.
+  if (!lu_is_digit(s.name->axis[0])) {
+    if (sequence[0] == sequence[2]) {
+      lu_refuse(reader, reader->header_line,
+                "its angles are about x, y and z, but %s turns twice about one axis", sequence);
+    }
+    set by_axis = s;
+    for (size_t i = 0; i < 3; i++) {
+      s.columns[i] = by_axis.columns[(sequence[i] | ('a' - 'A')) - 'x'];
+    }
+  }
+
+  const char *given = reader->def->angle_unit;
+  bool is_xsens = reader->maker == LU_MAKER_XSENS || reader->maker == LU_MAKER_XSENS_DOT;
+  bool is_stated = s.name->unit.quantity == LU_ANGLE;
+  if (!given && !is_stated && !is_xsens) {
+    lu_refuse(reader, reader->header_line, "%s has no unit: give --angle-unit deg|rad",
+              label_of(reader, s));
+  }
+  lu_column_unit unit = !given && is_stated ? s.name->unit : lu_find_column_unit(given ? given : "deg");
+  assign(reader, s, LU_ROLE_EULER, 0);
+  apply_unit(reader, s, unit, given);
+  reader->table->layout.euler = lu_format(reader->arena, "%s", sequence);
+  lu_append(&reader->findings, "; Euler angles %s in %s", sequence, unit.symbol);
+}
+
+static bool find_orientations(lu_reader *reader) {
+  bool is_needed = reader->def->need != LU_NEED_RATES;
+  if (reader->def->euler) {
+    find_euler_angles(reader);
+    return true;
+  }
+  return find_quaternion(reader, is_needed) || find_matrix(reader, is_needed);
+}
+
+// Rates
+
+// Sensor Logger and PX4 give every sensor's file the same columns. Only its name tells them apart.
+static bool is_gyro_by_layout(const lu_reader *reader) {
+  const char *slash = strrchr(reader->def->path, '/');
+  const char *file = lu_parse_column_name(reader->arena, slash ? slash + 1 : reader->def->path).words;
+  return (reader->maker == LU_MAKER_SENSOR_LOGGER || reader->maker == LU_MAKER_PX4) &&
+         !lu_has_part(file, "accel gravity mag position odometry torque thrust");
+}
+
+static int rate_rank(const lu_reader *reader, const lu_column_name *name) {
+  const char *stem = name->stem;
+  lu_quantity quantity = name->unit.quantity;
+  bool is_foreign = quantity != LU_UNSTATED && quantity != LU_ANGULAR_RATE && quantity != LU_ANGLE;
+  if (lu_has_part(stem, derived_parts) || lu_has_part(stem, "acc euler") || lu_has_word(stem, "b bg") ||
+      (is_foreign && !reader->def->rate_unit)) {
+    return 0;
+  }
+  if (lu_is_any_of(stem, "world_w body_w")) {
+    return 4;
+  }
+  bool is_w = lu_has_only_words(stem, "w g rs s body world b imu") && lu_has_word(stem, "w g");
+  if (is_w || lu_has_part(stem, "gyr omega angular angvel ang_vel rate")) {
+    return lu_has_part(stem, "uncal raw") ? 2 : 3;
+  }
+  if (quantity == LU_ANGULAR_RATE) {
+    return 2;
+  }
+  bool is_alone = reader->widths[LU_ROLE_QUATERNION] + reader->widths[LU_ROLE_MATRIX] == 0;
+  return lu_is_any_of(stem[0] ? stem : "xyz", "xyz field field_vector") && is_alone &&
+         (reader->def->rate_unit || is_gyro_by_layout(reader));
+}
+
+// The unit that the caller, the header or the layout gives, if any does.
+static const char *stated_rate_unit(const lu_reader *reader, const lu_column_name *name) {
+  if (reader->def->rate_unit) {
+    return reader->def->rate_unit;
+  }
+  if (name->unit.quantity == LU_ANGULAR_RATE) {
+    return name->unit.symbol;
+  }
+  if (lu_has_part(name->stem, "deg dps") || name->unit.scale != 1 ||
+      reader->maker == LU_MAKER_XSENS_DOT) {
+    return "deg/s";
+  }
+  bool is_si = reader->maker != LU_MAKER_UNKNOWN || lu_has_word(name->stem, "rad") ||
+               lu_is_any_of(name->stem, "world_w body_w");
+  return is_si ? "rad/s" : NULL;
+}
+
+static bool find_rates(lu_reader *reader, bool is_needed) {
+  set s = choose(reader, vector_axes, rate_rank, is_needed ? "rates" : NULL);
+  if (s.size == 0) {
+    return false;
+  }
+  const char *stated = stated_rate_unit(reader, s.name);
+  lu_column_unit unit = lu_find_column_unit(stated ? stated : "rad/s");
+  assign(reader, s, LU_ROLE_RATE, 0);
+  apply_unit(reader, s, unit, reader->def->rate_unit);
+  reader->may_be_in_degrees = !stated && !lu_has_word(s.name->stem, "w omega");
+
+  bool is_world = lu_has_word(s.name->stem, "world global");
+  reader->table->recording.frame = is_world ? LU_WORLD : LU_BODY;
+  reader->table->names_its_frame = is_world || lu_has_word(s.name->stem, "body");
+  lu_append(&reader->findings, "; rates in %s%s, %s frame", unit.symbol,
+            stated ? "" : " (no unit is stated)", is_world ? "world" : "body");
+  return true;
+}
+
+// Positions
+
+// Whether the stem starts the name of the quaternion, as "head" does beside "head_qx".
+static bool owns_quaternion(const lu_reader *reader, const char *stem) {
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    if (column_at(reader, i)->role == LU_ROLE_QUATERNION) {
+      return strncmp(reader->names[i].stem, stem, strlen(stem)) == 0 &&
+             reader->names[i].stem[strlen(stem)] == '_';
+    }
+  }
+  return false;
+}
+
+static int position_rank(const lu_reader *reader, const lu_column_name *name) {
+  if (lu_has_part(name->stem, derived_parts) ||
+      (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH)) {
+    return 0;
+  }
+  bool says_so = lu_has_part(name->stem, "pos transl location") && !lu_has_part(name->stem, "orient");
+  if (lu_is_digit(name->axis[0]) && !says_so) {
+    return 0;
+  }
+  if (lu_has_only_words(name->stem, "t p pos position translation field pose transform rs r")) {
+    return lu_is_any_of(name->stem, "r") ? 0 : 3;
+  }
+  if (says_so || lu_has_word(name->stem, "p t") || owns_quaternion(reader, name->stem)) {
+    return 2;
+  }
+  return name->unit.quantity == LU_LENGTH;
+}
+
+static void find_positions(lu_reader *reader) {
+  set s = choose(reader, vector_axes, position_rank, NULL);
+  if (s.size > 0) {
+    bool is_stated = s.name->unit.quantity == LU_LENGTH;
+    assign(reader, s, LU_ROLE_POSITION, 0);
+    apply_unit(reader, s, lu_find_column_unit("m"), false);
+    lu_append(&reader->findings, "; positions%s%s", is_stated ? " in " : "", s.name->unit.symbol);
+  }
+}
+
+// The rest
+
+static lu_content content_of(const lu_reader *reader, size_t place) {
+  const lu_column_name *name = &reader->names[place];
+  size_t numbers = 0;
+  size_t texts = 0;
+  for (size_t row = 0; row < reader->sample_rows; row++) {
+    double value = 0;
+    lu_cell_kind kind = lu_read_number(lu_sample_cell(reader, row, place), 0, &value);
+    numbers += kind == LU_CELL_NUMBER;
+    texts += kind == LU_CELL_TEXT;
+  }
+  if (texts > numbers) {
+    return LU_CONTENT_TEXT;
+  }
+  if (reader->maker == LU_MAKER_ROS && lu_is_any_of(name->words, "time")) {
+    return LU_CONTENT_STAMPS;
+  }
+  bool is_rotation = name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
+  return is_rotation ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
+}
+
+static void keep_the_rest(lu_reader *reader) {
+  size_t count = reader->table->layout.count;
+  for (size_t i = 0; i < count; i++) {
+    for (const char *const *axes = quaternion_axes; *axes; axes++) {
+      set s = quaternion_rank(reader, &reader->names[i]) > 0 ? gather(reader, i, *axes) : (set){0};
+      assign(reader, s, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
+      for (size_t j = 0; j < s.size; j++) {
+        column_at(reader, s.columns[j])->content = LU_CONTENT_ROTATION;
+      }
+    }
+  }
+
+  // A column with no name is an index of the rows.
+  for (size_t i = 0; i < count; i++) {
+    lu_column *column = column_at(reader, i);
+    if (is_free(reader, i) && column->name[0] && column->content != LU_CONTENT_STAMPS) {
+      column->content = content_of(reader, i);
+      assign(reader, (set){1, {i}, NULL}, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
+    }
+  }
+}
+
+static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
+  lu_need need = reader->def->need;
+  set angles = choose(reader, vector_axes, euler_rank, NULL);
+  if (need != LU_NEED_RATES && angles.size > 0) {
+    lu_refuse(reader, reader->header_line,
+              "%s looks like an Euler angle: give the sequence, as in --euler ZYX",
+              label_of(reader, angles));
+  }
+  if (has_rates) {
+    lu_refuse(reader, 0, "it has rates but no orientations: 'lusine integrate' makes them");
+  }
+
+  lu_text names = lu_empty_text(reader->arena);
+  size_t count = reader->table->layout.count;
+  for (size_t i = 0; i < count && i < 12; i++) {
+    lu_append(&names, "%s%s", i > 0 ? ", " : "",
+              lu_quoted(reader, lu_chars_of(column_at(reader, i)->name)));
+  }
+  lu_refuse(reader, reader->header_line,
+            "no %s among the columns %s%s: name them with --columns", 
+            need == LU_NEED_RATES          ? "rates (wx, wy, wz)"
+            : need == LU_NEED_ORIENTATIONS ? "quaternion (qx, qy, qz, qw) or matrix"
+                                           : "quaternion (qx, qy, qz, qw), matrix or rates (wx, wy, wz)",
+            names.chars, count > 12 ? " and so on" : "");
+}
+
+void lu_find_roles(lu_reader *reader) {
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    if (column_at(reader, i)->role == LU_ROLE_OTHER) {
+      column_at(reader, i)->index = reader->widths[LU_ROLE_OTHER]++;
+    }
+  }
+  lu_need need = reader->def->need;
+  if (need == LU_NEED_TIMES) {
+    return;
+  }
+
+  bool has_orientations = find_orientations(reader);
+  bool has_rates = find_rates(reader, need == LU_NEED_RATES || !has_orientations);
+  bool is_served = need == LU_NEED_RATES          ? has_rates
+                   : need == LU_NEED_ORIENTATIONS ? has_orientations
+                                                  : has_orientations || has_rates;
+  if (!is_served) {
+    refuse_for_lack(reader, has_rates);
+  }
+  find_positions(reader);
+  keep_the_rest(reader);
+}

@@ -1,0 +1,139 @@
+// Finds how a file separates its cells and writes its numbers, and where its rows start.
+#include "formats/reader.h"
+
+#include <stdlib.h>
+
+static bool is_value(lu_chars cell) {
+  double number = 0;
+  lu_time time;
+  lu_clock clock;
+  return lu_read_number(cell, 0, &number) == LU_CELL_NUMBER || lu_read_date(cell, &time, &clock) ||
+         lu_read_time(cell, 0, 0, &time);
+}
+
+lu_census lu_take_census(lu_chars line, char separator) {
+  lu_census census = {0};
+  lu_cells cells = lu_cells_of(line, separator);
+  for (size_t i = 1; cells.at; i++) {
+    lu_chars cell = lu_next_cell(&cells);
+    if (lu_length_of(cell) > 0) {
+      census.cells = i;
+      *(is_value(cell) ? &census.values : &census.texts) += 1;
+    }
+  }
+  return census;
+}
+
+// The end of the first `wanted` lines from `first` on that are not comments.
+static size_t end_of_sample(const lu_reader *reader, size_t first, size_t wanted) {
+  size_t end = first;
+  for (; end < reader->line_count && wanted > 0; end++) {
+    wanted -= !reader->lines[end].is_comment;
+  }
+  return end;
+}
+
+// The separator that frees the most values. Blanks also part the words of a text, and commas the
+// halves of a number, so each must do better than those before it.
+static char find_separator(const lu_reader *reader, size_t end) {
+  char best = ' ';
+  size_t best_score = 0;
+  for (const char *separator = "\t;|, "; *separator; separator++) {
+    size_t score = 0;
+    for (size_t i = 0; i < end; i++) {
+      lu_line line = reader->lines[i];
+      if (!line.is_comment && (*separator == ' ' || lu_holds(line.chars, *separator))) {
+        score += lu_take_census(line.chars, *separator).values * (*separator == ' ' ? 2 : 3);
+      }
+    }
+    if (score > best_score) {
+      best = *separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+static char find_decimal_mark(const lu_reader *reader, size_t end, char separator) {
+  size_t points = 0;
+  size_t commas = 0;
+  for (size_t i = reader->first_row; i < end; i++) {
+    lu_cells cells = lu_cells_of(reader->lines[i].chars, separator);
+    while (cells.at && !reader->lines[i].is_comment) {
+      lu_chars cell = lu_next_cell(&cells);
+      double number = 0;
+      if (lu_read_number(cell, 0, &number) == LU_CELL_NUMBER) {
+        points += lu_holds(cell, '.');
+        commas += lu_holds(cell, ',');
+      }
+    }
+  }
+  if (commas > points) {
+    return ',';
+  }
+  return points > 0 || separator == ',' ? '.' : 0;
+}
+
+static int by_size(const void *a, const void *b) {
+  size_t left = *(const size_t *)a;
+  size_t right = *(const size_t *)b;
+  return (left > right) - (left < right);
+}
+
+static size_t upper_median(size_t *counts, size_t count) {
+  qsort(counts, count, sizeof *counts, by_size);
+  return counts[count / 2];
+}
+
+// What a row is like, judged by those lines that have at least half as many values as the fullest.
+static lu_census usual_row(lu_reader *reader, const lu_census *censuses, size_t end) {
+  size_t most = 0;
+  for (size_t i = 0; i < end; i++) {
+    most = censuses[i].values > most ? censuses[i].values : most;
+  }
+  if (most == 0) {
+    lu_refuse(reader, 0, "it has no rows of numbers");
+  }
+
+  size_t *cells = LU_NEW(reader->arena, size_t, end);
+  size_t *values = LU_NEW(reader->arena, size_t, end);
+  size_t *texts = LU_NEW(reader->arena, size_t, end);
+  size_t count = 0;
+  for (size_t i = 0; i < end; i++) {
+    if (2 * censuses[i].values >= most) {
+      cells[count] = censuses[i].cells;
+      values[count] = censuses[i].values;
+      texts[count++] = censuses[i].texts;
+    }
+  }
+  // Where there are few lines, one of them may be a title with a number in it.
+  qsort(texts, count, sizeof *texts, by_size);
+  return (lu_census){upper_median(cells, count), upper_median(values, count), texts[(count - 1) / 2]};
+}
+
+// A title may have numbers in it, and a row may have a mistake.
+static bool is_like(lu_census line, lu_census usual) {
+  return 2 * line.values > usual.values && 2 * line.texts < 2 * usual.texts + line.values;
+}
+
+size_t lu_find_dialect(lu_reader *reader) {
+  size_t end = end_of_sample(reader, 0, LU_SAMPLE_ROWS);
+  char separator = find_separator(reader, end);
+  lu_census *censuses = LU_NEW(reader->arena, lu_census, end);
+  for (size_t i = 0; i < end; i++) {
+    if (!reader->lines[i].is_comment) {
+      censuses[i] = lu_take_census(reader->lines[i].chars, separator);
+    }
+  }
+
+  lu_census usual = usual_row(reader, censuses, end);
+  while (reader->first_row < end && !is_like(censuses[reader->first_row], usual)) {
+    reader->first_row++;
+  }
+  if (reader->first_row == end) {
+    lu_refuse(reader, 0, "its lines are too unlike each other to be a table");
+  }
+  reader->table->layout.dialect =
+      (lu_dialect){separator, find_decimal_mark(reader, end, separator)};
+  return usual.cells;
+}

@@ -1,0 +1,234 @@
+// Parses the rows, a batch at a time and in parallel.
+#include "formats/reader.h"
+
+#include "base/pool.h"
+
+#include <stdatomic.h>
+
+enum {
+  ROWS_WORTH_A_THREAD = 128,
+  // Until its batch is done, a text's place is its start in the window, and then its length.
+  LENGTH_BITS = 24,
+};
+
+// Where a row stops making sense.
+typedef struct fault {
+  size_t column;
+  lu_chars cell;
+} fault;
+
+typedef struct batch {
+  const lu_reader *reader;
+  atomic_bool has_fault;
+} batch;
+
+static bool parse_time(const lu_layout *layout, lu_chars cell, lu_time *time) {
+  lu_clock spelling;
+  // Dates with a zone and dates without cannot be put in one order.
+  if (layout->clock.is_dated
+          ? lu_read_date(cell, time, &spelling) && !spelling.zone == !layout->clock.zone
+          : lu_read_time(cell, layout->clock.exponent, layout->dialect.decimal_mark, time)) {
+    return true;
+  }
+  double value = 0;
+  *time = (lu_time){LU_NO_TIME, 0};
+  return lu_read_number(cell, 0, &value) != LU_CELL_TEXT && isnan(value);
+}
+
+// What is not a number stays as it was written, as does an integer too long for a double.
+static double parse_other(const lu_reader *reader, const lu_column *column, lu_chars cell) {
+  double value = 0;
+  bool is_number = column->content != LU_CONTENT_TEXT &&
+                   lu_read_number(cell, reader->table->layout.dialect.decimal_mark, &value) == LU_CELL_NUMBER;
+  if (is_number && !(fabs(value) >= 0x1p53 && strspn(cell.begin, "-0123456789") >= lu_length_of(cell))) {
+    return value;
+  }
+  return lu_text_cell((uint64_t)(cell.begin - reader->window) << LENGTH_BITS | lu_length_of(cell));
+}
+
+static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t row,
+                       lu_cells *cells, lu_chars *cell) {
+  const lu_layout *layout = &reader->table->layout;
+  if (column->role == LU_ROLE_NONE || column->role == LU_ROLE_TIME) {
+    *cell = lu_next_cell(cells);
+    return column->role == LU_ROLE_NONE || parse_time(layout, *cell, &reader->times[row]);
+  }
+
+  double *value = &reader->values[column->role][row * reader->widths[column->role] + column->index];
+  lu_cells before = *cells;
+  if (layout->dialect.decimal_mark != ',' && column->content != LU_CONTENT_TEXT &&
+      lu_next_plain_number(cells, value) && fabs(*value) < 0x1p53) {
+    *value *= column->scale;
+    return true;
+  }
+
+  *cells = before;
+  *cell = lu_next_cell(cells);
+  if (column->role == LU_ROLE_OTHER) {
+    *value = parse_other(reader, column, *cell);
+    return true;
+  }
+  lu_cell_kind kind = lu_read_number(*cell, layout->dialect.decimal_mark, value);
+  *value *= column->scale;
+  return kind != LU_CELL_TEXT;
+}
+
+static bool parse_row(const lu_reader *reader, size_t index, fault *f) {
+  const lu_layout *layout = &reader->table->layout;
+  size_t row = reader->count + index;
+  reader->line_numbers[row] = reader->lines[index].number;
+  lu_cells cells = lu_cells_of(reader->lines[index].chars, layout->dialect.separator);
+  for (f->column = 0; f->column < layout->count; f->column++) {
+    if (!cells.at || !parse_cell(reader, &layout->columns[f->column], row, &cells, &f->cell)) {
+      return false;
+    }
+  }
+  while (cells.at) {
+    if (lu_length_of(lu_next_cell(&cells)) > 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static void parse_rows(void *context, size_t begin, size_t end) {
+  batch *b = context;
+  fault f;
+  for (size_t i = begin; i < end; i++) {
+    if (!parse_row(b->reader, i, &f)) {
+      b->has_fault = true;
+      return;
+    }
+  }
+}
+
+static const char *expectation(const lu_layout *layout, const lu_column *column, lu_chars cell) {
+  double value = 0;
+  bool is_number = lu_read_number(cell, 0, &value) == LU_CELL_NUMBER;
+  if (column->role == LU_ROLE_TIME && layout->clock.is_dated) {
+    return layout->clock.zone ? "a date with a time zone, as the first is"
+                              : "a date without a time zone, as the first is";
+  }
+  if (is_number && lu_read_number(cell, layout->dialect.decimal_mark, &value) == LU_CELL_TEXT) {
+    return layout->dialect.decimal_mark == ',' ? "a number with a decimal comma, as the others are"
+                                               : "a number with a decimal point, as the others are";
+  }
+  if (column->role == LU_ROLE_TIME) {
+    return is_number ? "a time within 9e9 s of zero: is --time-unit right?"
+                     : "a time: write a number, or a date as 2024-03-15T10:00:00.25";
+  }
+  return "a number";
+}
+
+static _Noreturn void refuse_first_fault(lu_reader *reader) {
+  const lu_layout *layout = &reader->table->layout;
+  size_t index = 0;
+  fault f = {0};
+  while (parse_row(reader, index, &f)) {
+    index++;
+  }
+
+  lu_line line = reader->lines[index];
+  size_t found = 0;
+  for (lu_cells cells = lu_cells_of(line.chars, layout->dialect.separator); cells.at; found++) {
+    lu_next_cell(&cells);
+  }
+  size_t filled = lu_take_census(line.chars, layout->dialect.separator).cells;
+  if (found < layout->count || filled > layout->count) {
+    found = filled > layout->count ? filled : found;
+    lu_refuse(reader, line.number, "%zu field%s found, %zu expected", found, found == 1 ? "" : "s",
+              layout->count);
+  }
+  const lu_column *column = &layout->columns[f.column];
+  lu_refuse(reader, line.number, "%s in column %zu (%s) is not %s", lu_quoted(reader, f.cell),
+            f.column + 1, lu_quoted(reader, lu_chars_of(column->name)),
+            expectation(layout, column, f.cell));
+}
+
+// Copies a text out of the window, without its doubled quotes and control characters.
+static double keep_text(lu_reader *reader, const char *text, size_t length) {
+  lu_table *table = reader->table;
+  if (reader->text_size + length + 1 > reader->text_capacity) {
+    reader->text_capacity = 2 * (reader->text_size + length + 1);
+    table->texts = lu_resize(reader, table->texts, reader->text_capacity, 1);
+  }
+  double cell = lu_text_cell(reader->text_size);
+  for (size_t i = 0; i < length; i++) {
+    if (text[i] != '\0') {
+      table->texts[reader->text_size++] = text[i];
+    }
+    i += text[i] == '"' && i + 1 < length && text[i + 1] == '"';
+  }
+  table->texts[reader->text_size++] = '\0';
+  return cell;
+}
+
+static void keep_texts(lu_reader *reader) {
+  size_t width = reader->widths[LU_ROLE_OTHER];
+  for (size_t row = reader->count; width > 0 && row < reader->count + reader->line_count; row++) {
+    size_t size_before = reader->text_size;
+    double *cells = &reader->values[LU_ROLE_OTHER][row * width];
+    for (size_t i = 0; i < width; i++) {
+      uint64_t place = 0;
+      if (lu_is_text_cell(cells[i], &place)) {
+        cells[i] = keep_text(reader, reader->window + (place >> LENGTH_BITS),
+                             place & ((1 << LENGTH_BITS) - 1));
+      }
+    }
+    if (reader->text_size - size_before > reader->table->most_text) {
+      reader->table->most_text = reader->text_size - size_before;
+    }
+  }
+}
+
+static void make_room(lu_reader *reader, bool has_time_column) {
+  size_t needed = reader->count + reader->line_count;
+  if (needed <= reader->capacity) {
+    return;
+  }
+  reader->capacity = needed + reader->count / 2;
+  reader->line_numbers =
+      lu_resize(reader, reader->line_numbers, reader->capacity, sizeof *reader->line_numbers);
+  if (has_time_column) {
+    reader->times = lu_resize(reader, reader->times, reader->capacity, sizeof *reader->times);
+  }
+  for (size_t role = 0; role < LU_ROLE_COUNT; role++) {
+    if (reader->widths[role] > 0) {
+      reader->values[role] = lu_resize(reader, reader->values[role], reader->capacity,
+                                       reader->widths[role] * sizeof(double));
+    }
+  }
+}
+
+// Leaves only rows in the batch.
+static void drop_comments(lu_reader *reader, size_t first) {
+  size_t kept = 0;
+  for (size_t i = first; i < reader->line_count; i++) {
+    if (!reader->lines[i].is_comment) {
+      reader->lines[kept++] = reader->lines[i];
+    }
+  }
+  reader->comments_among_rows += reader->line_count - first - kept;
+  reader->line_count = kept;
+}
+
+void lu_read_rows(lu_reader *reader) {
+  bool has_time_column = false;
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    has_time_column |= reader->table->layout.columns[i].role == LU_ROLE_TIME;
+  }
+
+  size_t first = reader->first_row;
+  do {
+    drop_comments(reader, first);
+    make_room(reader, has_time_column);
+    batch b = {.reader = reader};
+    lu_parallel_for(reader->line_count, ROWS_WORTH_A_THREAD, parse_rows, &b);
+    if (b.has_fault) {
+      refuse_first_fault(reader);
+    }
+    keep_texts(reader);
+    reader->count += reader->line_count;
+    first = 0;
+  } while (lu_next_lines(reader));
+}
