@@ -25,6 +25,18 @@ bool lu_is_listed(lu_chars word, const char *list) {
   return false;
 }
 
+bool lu_starts_with(lu_chars text, const char *start) {
+  return lu_length_of(text) >= strlen(start) && memcmp(text.begin, start, strlen(start)) == 0;
+}
+
+bool lu_is_comment(lu_chars line) {
+  while (line.begin < line.end && lu_is_blank(*line.begin)) {
+    line.begin++;
+  }
+  return lu_starts_with(line, "#") || lu_starts_with(line, "%") || lu_starts_with(line, "//") ||
+         lu_starts_with(line, "```");
+}
+
 const char *lu_closing_quote(const char *opening, const char *end) {
   const char *quote = memchr(opening + 1, '"', (size_t)(end - opening - 1));
   while (quote && quote + 1 < end && quote[1] == '"') {

@@ -56,6 +56,10 @@ static inline bool lu_holds(lu_chars chars, char c) {
 // Whether `word` is in `list`, which has spaces between its words. Letter case is ignored.
 bool lu_is_listed(lu_chars word, const char *list);
 
+bool lu_starts_with(lu_chars text, const char *start);
+
+bool lu_is_comment(lu_chars line);
+
 // The quote that closes the one at `opening`, or NULL if there is none.
 const char *lu_closing_quote(const char *opening, const char *end);
 

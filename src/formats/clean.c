@@ -2,6 +2,7 @@
 // dirt that recordings ordinarily have.
 #include "formats/reader.h"
 
+#include <lusine/laws.h>
 #include <lusine/rotation.h>
 #include <lusine/spline.h>
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static void make_quaternions(lu_reader *reader) {
   reader->values[LU_ROLE_QUATERNION] = quaternions;
   reader->widths[LU_ROLE_QUATERNION] = 4;
   if (angles) {
-    lu_insist(reader, lu_from_euler(reader->def->euler, reader->count, angles, quaternions));
+    lu_insist(reader, lu_from_euler(reader->def->euler, false, reader->count, angles, quaternions));
   } else {
     lu_from_matrix(reader->count, matrices, quaternions);
     for (size_t row = 0; row < reader->count; row += MATRICES_AT_A_TIME) {

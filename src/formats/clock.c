@@ -1,10 +1,6 @@
 // Finds where a table's times come from, and their unit.
 #include "formats/reader.h"
 
-enum {
-  MOST_DECIMALS = 24
-};
-
 // What the sample shows of a column that may be the clock.
 typedef struct stamps {
   size_t count;
@@ -25,7 +21,7 @@ static int decimals_of(lu_chars cell) {
 }
 
 static stamps survey(const lu_reader *reader, size_t column) {
-  stamps s = {.least_step = INFINITY, .clock.decimals = MOST_DECIMALS};
+  stamps s = {.least_step = INFINITY, .clock.decimals = LU_MOST_DECIMALS};
   double previous = NAN;
   for (size_t row = 0; row < reader->sample_rows; row++) {
     lu_chars cell = lu_sample_cell(reader, row, column);

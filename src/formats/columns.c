@@ -378,8 +378,8 @@ static void keep_the_rest(lu_reader *reader) {
     for (const char *const *axes = quaternion_axes; *axes; axes++) {
       set s = quaternion_rank(reader, &reader->names[i]) > 0 ? gather(reader, i, *axes) : (set){0};
       assign(reader, s, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
-      for (size_t j = 0; j < s.size; j++) {
-        column_at(reader, s.columns[j])->content = LU_CONTENT_ROTATION;
+      if (s.size > 0) {
+        column_at(reader, s.columns[0])->content = LU_CONTENT_ROTATION;
       }
     }
   }

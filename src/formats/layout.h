@@ -21,7 +21,7 @@ typedef enum lu_role {
 typedef enum lu_content {
   LU_CONTENT_NUMBERS,
   LU_CONTENT_TEXT,
-  LU_CONTENT_ROTATION, // Part of another quaternion. Its four parts have indices in a row.
+  LU_CONTENT_ROTATION, // The first part of another quaternion. The rest have the next indices.
   LU_CONTENT_STAMPS,   // Another clock in the same unit as the main one.
   LU_CONTENT_WRAPPING, // Angles, counters and the like, which no curve may be drawn through.
 } lu_content;
@@ -86,6 +86,7 @@ typedef struct lu_layout_def {
   bool has_orientations; // Even if the table has none.
   bool has_new_rates;    // In place of the table's own.
   lu_frame frame;        // Of the new rates.
+  bool is_resampled;
   bool is_bare;          // Without the table's rates and other columns.
   const char *euler;     // Writes the orientations as angles of this sequence.
   bool is_in_radians;
@@ -94,5 +95,7 @@ typedef struct lu_layout_def {
 
 // The layout in which to write the table. It lives as long as the table does.
 lu_status lu_plan_layout(lu_table *table, const lu_layout_def *def, lu_layout *layout);
+
+bool lu_layout_has(const lu_layout *layout, lu_role role);
 
 #endif

@@ -10,10 +10,6 @@ enum {
   LONGEST_QUOTED_TEXT = 4096,
 };
 
-static bool starts_with(lu_chars text, const char *start) {
-  return lu_length_of(text) >= strlen(start) && memcmp(text.begin, start, strlen(start)) == 0;
-}
-
 static void refill(lu_reader *reader) {
   size_t kept = lu_length_of(reader->unread);
   memmove(reader->window, reader->unread.begin, kept);
@@ -40,11 +36,11 @@ static void check_encoding(lu_reader *reader) {
       {"#ROSBAG", "it is a ROS bag: export a topic with rostopic echo -p"},
   };
   for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++) {
-    if (starts_with(reader->unread, foreign[i].start)) {
+    if (lu_starts_with(reader->unread, foreign[i].start)) {
       lu_refuse(reader, 0, "%s", foreign[i].cause);
     }
   }
-  if (starts_with(reader->unread, "\ufeff")) {
+  if (lu_starts_with(reader->unread, "\ufeff")) {
     reader->unread.begin += 3;
   }
 }
@@ -67,14 +63,6 @@ void lu_open_lines(lu_reader *reader) {
   reader->unread = (lu_chars){reader->window, reader->window};
   refill(reader);
   check_encoding(reader);
-}
-
-static bool is_comment(lu_chars line) {
-  while (line.begin < line.end && lu_is_blank(*line.begin)) {
-    line.begin++;
-  }
-  return starts_with(line, "#") || starts_with(line, "%") || starts_with(line, "//") ||
-         starts_with(line, "```");
 }
 
 // Spreadsheets write an empty row as its separators, and DOS ended a file with ^Z.
@@ -109,7 +97,7 @@ static const char *end_of_line(lu_chars text, bool heeds_quotes, uint32_t *break
 static bool take_line(lu_reader *reader) {
   lu_chars text = reader->unread;
   bool is_usual = lu_is_digit(*text.begin);
-  lu_line line = {.number = reader->lines_read + 1, .is_comment = !is_usual && is_comment(text)};
+  lu_line line = {.number = reader->lines_read + 1, .is_comment = !is_usual && lu_is_comment(text)};
   uint32_t breaks = 1;
   line.chars = (lu_chars){text.begin, end_of_line(text, !line.is_comment, &breaks)};
   if (lu_length_of(line.chars) > LU_MAX_LINE_SIZE) {

@@ -116,7 +116,7 @@ lu_status lu_check_read_def(const lu_read_def *def) {
   LU_TRY(check_unit(def->angle_unit, LU_ANGLE, "--angle-unit", "deg or rad"));
   LU_TRY(check_unit(def->rate_unit, LU_ANGULAR_RATE, "--rate-unit", "deg/s, rad/s or rpm"));
   if (def->euler) {
-    LU_TRY(lu_from_euler(def->euler, 0, NULL, NULL));
+    LU_TRY(lu_from_euler(def->euler, false, 0, NULL, NULL));
   }
   lu_period period;
   return def->sample_rate ? lu_period_from_rate(def->sample_rate, &period) : LU_OK;

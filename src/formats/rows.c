@@ -181,7 +181,7 @@ static void keep_texts(lu_reader *reader) {
   }
 }
 
-static void make_room(lu_reader *reader, bool has_time_column) {
+static void make_room(lu_reader *reader) {
   size_t needed = reader->count + reader->line_count;
   if (needed <= reader->capacity) {
     return;
@@ -189,7 +189,7 @@ static void make_room(lu_reader *reader, bool has_time_column) {
   reader->capacity = needed + reader->count / 2;
   reader->line_numbers =
       lu_resize(reader, reader->line_numbers, reader->capacity, sizeof *reader->line_numbers);
-  if (has_time_column) {
+  if (lu_layout_has(&reader->table->layout, LU_ROLE_TIME)) {
     reader->times = lu_resize(reader, reader->times, reader->capacity, sizeof *reader->times);
   }
   for (size_t role = 0; role < LU_ROLE_COUNT; role++) {
@@ -213,15 +213,10 @@ static void drop_comments(lu_reader *reader, size_t first) {
 }
 
 void lu_read_rows(lu_reader *reader) {
-  bool has_time_column = false;
-  for (size_t i = 0; i < reader->table->layout.count; i++) {
-    has_time_column |= reader->table->layout.columns[i].role == LU_ROLE_TIME;
-  }
-
   size_t first = reader->first_row;
   do {
     drop_comments(reader, first);
-    make_room(reader, has_time_column);
+    make_room(reader);
     batch b = {.reader = reader};
     lu_parallel_for(reader->line_count, ROWS_WORTH_A_THREAD, parse_rows, &b);
     if (b.has_fault) {

@@ -17,7 +17,8 @@
 
 enum {
   // Room for any stamp in any form.
-  LU_TIME_SIZE = 64
+  LU_TIME_SIZE = 64,
+  LU_MOST_DECIMALS = 24,
 };
 
 // How a column spells its stamps.

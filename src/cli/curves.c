@@ -1,0 +1,84 @@
+// From a verb's options and its file to the definition of a spline.
+#include "cli/tables.h"
+
+void read_curve_options(const options *o, curve *c) {
+  lu_spline_def *def = &c->def;
+  *def = lu_spline_defaults();
+  def->closed = o->closed != NULL;
+  def->constant_speed = o->constant_speed != NULL;
+  def->progress = progress_bar("fitting");
+  if (o->method) {
+    require_usage(lu_method_from_name(o->method, &def->method));
+  }
+  if (o->path) {
+    require_usage(lu_path_from_name(o->path, &def->path));
+  }
+  if (o->ends) {
+    require_usage(lu_ends_from_name(o->ends, &def->ends));
+  }
+  if (o->tcb) {
+    read_numbers("--tcb", o->tcb, 3, c->tcb);
+    def->tcb = c->tcb;
+    def->tcb_count = 1;
+  }
+  if (o->alpha) {
+    read_numbers("--alpha", o->alpha, 1, &def->alpha);
+  }
+  if (o->alpha && (o->read.times || o->read.sample_rate || o->read.time_column)) {
+    usage_error("--alpha makes the times, so no other option can give them");
+  }
+  def->velocity_frame = read_frame(o, LU_WORLD);
+  if (o->velocities && strcmp(o->velocities, "file") != 0) {
+    read_numbers("--velocities", o->velocities, 6, c->end_velocities);
+    def->velocities = c->end_velocities;
+    def->velocity_count = 2;
+  }
+}
+
+static void time_by_turns(lu_table *table, const lu_spline_def *keys) {
+  lu_spline_def def = lu_spline_defaults();
+  def.count = keys->count;
+  def.keys = keys->keys;
+  def.path = keys->path;
+  def.alpha = keys->alpha;
+  def.method = LU_SLERP;
+  lu_spline *spline = NULL;
+  require(lu_spline_create(&def, &spline));
+  const double *seconds = lu_spline_times(spline);
+  if (seconds[def.count - 1] * 1e9 > (double)LU_MAX_NANOSECONDS) {
+    fail("--alpha makes times past the limit of 9e9 s");
+  }
+  for (size_t i = 0; i < def.count; i++) {
+    table->recording.times[i] = (lu_time){llround(seconds[i] * 1e9), 0};
+  }
+  lu_spline_free(spline);
+}
+
+lu_table *read_keys(const options *o, lu_need need, curve *c) {
+  lu_spline_def *def = &c->def;
+  bool uses_rates = o->velocities && !def->velocities;
+  lu_read_def read = o->read;
+  read.keep_signs = def->path == LU_PATH_AS_GIVEN;
+  read.sample_rate = o->alpha ? "1" : read.sample_rate;
+  lu_table *table = read_table(read, uses_rates ? LU_NEED_ALL : o->alpha ? LU_NEED_ORIENTATIONS : need);
+
+  const lu_recording *keys = &table->recording;
+  if (keys->count < 2) {
+    fail("%s: a curve needs at least 2 rows, and it has %zu", table->name, keys->count);
+  }
+  if (uses_rates && !(keys->rates && keys->orientations)) {
+    fail("%s: --velocities file needs both orientations and rates in it", table->name);
+  }
+  if (uses_rates) {
+    def->velocities = keys->rates;
+    def->velocity_count = keys->count;
+    def->velocity_frame = keys->frame;
+  }
+  def->count = keys->count;
+  def->keys = keys->orientations;
+  if (o->alpha) {
+    time_by_turns(table, def);
+  }
+  def->times = seconds_of(table);
+  return table;
+}
