@@ -3,6 +3,7 @@
 #define LUSINE_LUSINE_H
 
 #include <lusine/base.h>
+#include <lusine/files.h>
 #include <lusine/laws.h>
 #include <lusine/program.h>
 #include <lusine/rotation.h>

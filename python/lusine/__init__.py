@@ -18,6 +18,7 @@ from ._conversions import (
     to_rotvec,
     to_wxyz,
 )
+from ._files import Recording, read
 from ._lusine import CompileError, ConvergenceError, isa, set_isa, set_threads, threads
 from ._lusine import __version__ as __version__
 from ._rotations import angle, distance, rotate, slerp, step, unrotate
@@ -27,6 +28,7 @@ from ._statistics import align, mean, random
 __all__ = [
     "CompileError",
     "ConvergenceError",
+    "Recording",
     "Spline",
     "align",
     "angle",
@@ -45,6 +47,7 @@ __all__ = [
     "normalize",
     "power",
     "random",
+    "read",
     "rotate",
     "set_isa",
     "set_threads",

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 _COARSE_SECONDS = 2.0**23
 
 # The reader's messages name its options as the command does.
-_OPTIONS = (
-    "columns prefix order euler angle-unit rate-unit time-column time-unit sample-rate times"
-)
+_OPTIONS = "columns prefix order euler angle-unit rate-unit time-column time-unit sample-rate times"
 
 
 class Recording:
@@ -72,7 +70,9 @@ def _with_keywords(message: str) -> str:
     for option in _OPTIONS.split():
         keyword = option.replace("-", "_")
         message = message.replace(f"--{option} is", f"{keyword} is")
-        message = message.replace(f"--{option}", f"{keyword}=").replace(f"{keyword}= ", f"{keyword}=")
+        message = message.replace(f"--{option}", f"{keyword}=").replace(
+            f"{keyword}= ", f"{keyword}="
+        )
     return message.replace("--sort", "sort=True")
 
 

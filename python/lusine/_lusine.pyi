@@ -72,3 +72,19 @@ class SplineBase:
     ) -> NDArray[np.floating[Any]]: ...
 
 def unflip(q: NDArray[np.float64], /) -> NDArray[np.float64]: ...
+def read(
+    path: bytes,
+    columns: str | None,
+    prefix: str | None,
+    order: str | None,
+    euler: str | None,
+    angle_unit: str | None,
+    rate_unit: str | None,
+    time_column: str | None,
+    time_unit: str | None,
+    sample_rate: str | None,
+    times: bytes,
+    sort: bool,
+    keep_signs: bool,
+    /,
+) -> dict[str, Any]: ...

@@ -8,6 +8,12 @@
 #include <stdio.h>
 
 // The verbs. Each gets its own name as argv[0], and returns only if it succeeds.
+void run_resample(int argc, char **argv);
+void run_integrate(int argc, char **argv);
+void run_rates(int argc, char **argv);
+void run_compare(int argc, char **argv);
+void run_convert(int argc, char **argv);
+void run_plot(int argc, char **argv);
 void run_check(int argc, char **argv);
 void run_emit(int argc, char **argv);
 

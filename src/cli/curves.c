@@ -60,7 +60,9 @@ lu_table *read_keys(const options *o, lu_need need, curve *c) {
   lu_read_def read = o->read;
   read.keep_signs = def->path == LU_PATH_AS_GIVEN;
   read.sample_rate = o->alpha ? "1" : read.sample_rate;
-  lu_table *table = read_table(read, uses_rates ? LU_NEED_ALL : o->alpha ? LU_NEED_ORIENTATIONS : need);
+  lu_table *table = read_table(read, uses_rates ? LU_NEED_ALL
+                                     : o->alpha ? LU_NEED_ORIENTATIONS
+                                                : need);
 
   const lu_recording *keys = &table->recording;
   if (keys->count < 2) {

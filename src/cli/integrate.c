@@ -19,7 +19,8 @@ static void measure_bias(const lu_table *table, const double *seconds, double st
                          double bias[3]) {
   const lu_recording *log = &table->recording;
   if (still > seconds[log->count - 1]) {
-    fail("%s: --still is %g s, but it lasts only %g s", table->name, still, seconds[log->count - 1]);
+    fail("%s: --still is %g s, but it lasts only %g s", table->name, still,
+         seconds[log->count - 1]);
   }
   size_t count = 0;
   for (; seconds[count] < still; count++) {

@@ -12,6 +12,12 @@ typedef struct verb {
 } verb;
 
 static const verb verbs[] = {
+    {"resample", run_resample, "draw a curve through a trajectory, and write it at new times"},
+    {"integrate", run_integrate, "turn a gyro log into orientations"},
+    {"rates", run_rates, "add angular velocity to a trajectory"},
+    {"compare", run_compare, "measure the torque of every method's curve"},
+    {"convert", run_convert, "write a file in another layout, or with Euler angles"},
+    {"plot", run_plot, "draw pictures and animations, with Matplotlib"},
     {"check", run_check, "list the errors in .trait files"},
     {"emit", run_emit, "turn .trait files into a C file that needs nothing of Lusine"},
     {0},

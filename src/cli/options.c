@@ -115,8 +115,9 @@ options parse_options(int argc, char **argv, int groups, const char *about, cons
   size_t count = 0;
   for (int i = 0; i < KNOWN_COUNT; i++) {
     if (known[i].name && known[i].groups & groups) {
-      accepted[count++] = (struct option){known[i].name, known[i].value ? required_argument : no_argument,
-                                          NULL, known[i].field == FIELD(output) ? 'o' : FIRST_CODE + i};
+      accepted[count++] =
+          (struct option){known[i].name, known[i].value ? required_argument : no_argument, NULL,
+                          known[i].field == FIELD(output) ? 'o' : FIRST_CODE + i};
     }
   }
 
@@ -131,7 +132,8 @@ options parse_options(int argc, char **argv, int groups, const char *about, cons
   o.read.path = only_file(argc, argv);
   o.read.sort = o.sort != NULL;
   require_usage(lu_check_read_def(&o.read));
-  if (is_standard_input(o.read.path) + is_standard_input(o.read.times) + is_standard_input(o.at) > 1) {
+  if (is_standard_input(o.read.path) + is_standard_input(o.read.times) + is_standard_input(o.at) >
+      1) {
     usage_error("only one file can be standard input");
   }
   return o;
@@ -174,7 +176,8 @@ size_t read_choice(const char *option, const char *text, const char *choices) {
   lu_cells cells = lu_cells_of(lu_chars_of(choices), ',');
   for (size_t i = 0; cells.at; i++) {
     lu_chars choice = lu_next_cell(&cells);
-    if (strlen(text) == lu_length_of(choice) && strncasecmp(text, choice.begin, strlen(text)) == 0) {
+    if (strlen(text) == lu_length_of(choice) &&
+        strncasecmp(text, choice.begin, strlen(text)) == 0) {
       return i;
     }
   }

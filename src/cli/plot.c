@@ -8,12 +8,13 @@
 #define ADVICE "plot needs Python with Lusine and Matplotlib: pip install 'lusine[plot]'"
 
 // As `python -m lusine.plot`, but it imports nothing from the folder that the data are in.
-static const char script[] = "import sys\n"
-                             "sys.path[:] = filter(None, sys.path)\n"
-                             "import importlib.util, runpy\n"
-                             "if not importlib.util.find_spec('lusine'):\n"
-                             "    sys.exit(\"lusine: " ADVICE "\")\n"
-                             "runpy.run_module('lusine.plot', run_name='__main__', alter_sys=True)\n";
+static const char script[] =
+    "import sys\n"
+    "sys.path[:] = filter(None, sys.path)\n"
+    "import importlib.util, runpy\n"
+    "if not importlib.util.find_spec('lusine'):\n"
+    "    sys.exit(\"lusine: " ADVICE "\")\n"
+    "runpy.run_module('lusine.plot', run_name='__main__', alter_sys=True)\n";
 
 void run_plot(int argc, char **argv) {
   const char **arguments = allocate((size_t)argc + 3, sizeof *arguments);

@@ -42,7 +42,8 @@ typedef struct schedule {
 static void count_ticks(schedule *s, const char *rate) {
   __int128 span = (__int128)s->end.nanoseconds - s->start.nanoseconds +
                   (s->end.yoctoseconds > s->start.yoctoseconds);
-  double estimate = (double)span / ((double)s->period.nanoseconds + 0x1p-64 * (double)s->period.fraction);
+  double estimate =
+      (double)span / ((double)s->period.nanoseconds + 0x1p-64 * (double)s->period.fraction);
   if (estimate >= MAX_ROWS) {
     fail("--rate %s over %g s asks for %.3g rows, and the limit is %d", rate,
          lu_seconds_between(s->start, s->end), estimate, MAX_ROWS);
@@ -57,7 +58,8 @@ static lu_time time_at(const schedule *s, size_t index) {
   if (s->given) {
     return s->given->times[index];
   }
-  lu_time tick = {(int64_t)(s->start.nanoseconds + lu_periods(s->period, index)), s->start.yoctoseconds};
+  lu_time tick = {(int64_t)(s->start.nanoseconds + lu_periods(s->period, index)),
+                  s->start.yoctoseconds};
   return lu_is_before(s->end, tick) ? s->end : tick;
 }
 
@@ -94,8 +96,11 @@ static void read_times(schedule *s, const options *o, lu_outside outside) {
   }
   if (count > 0) {
     note("%s %zu time%s outside the range %s to %s",
-         s->skips_outside ? "skipped" : outside == LU_OUTSIDE_HOLD ? "held the ends for" : "extended the curve to",
-         count, count == 1 ? "" : "s", spell_time(s->table, s->start), spell_time(s->table, s->end));
+         s->skips_outside             ? "skipped"
+         : outside == LU_OUTSIDE_HOLD ? "held the ends for"
+                                      : "extended the curve to",
+         count, count == 1 ? "" : "s", spell_time(s->table, s->start),
+         spell_time(s->table, s->end));
   }
 }
 
@@ -185,7 +190,8 @@ static schedule read_schedule_options(const options *o, lu_outside *outside) {
   if (o->at_unit) {
     read_choice("--at-unit", o->at_unit, "s, ms, us, ns");
   }
-  s.skips_outside = !o->outside || read_choice("--outside", o->outside, "skip, hold, extend, error") == 0;
+  s.skips_outside =
+      !o->outside || read_choice("--outside", o->outside, "skip, hold, extend, error") == 0;
   if (!s.skips_outside) {
     require_usage(lu_outside_from_name(o->outside, outside));
   }

@@ -73,7 +73,7 @@ static void check_matrices(lu_reader *reader, size_t first, size_t count) {
     for (size_t i = 0; i < 9; i++) {
       double error = row_of(reader, LU_ROLE_MATRIX, row)[i] - rebuilt[row - first][i];
       if (!(fabs(error) < 0.05) && !is_lost(reader, LU_ROLE_MATRIX, row)) {
-        lu_refuse(reader, reader->line_numbers[row], "its matrix is not a rotation%s",
+        lu_reject(reader, reader->line_numbers[row], "its matrix is not a rotation%s",
                   reader->maker == LU_MAKER_KITTI
                       ? ": if these 12 columns are not KITTI poses, name them with --columns"
                       : "");
@@ -144,7 +144,7 @@ static void drop_lost_rows(lu_reader *reader, bool needs_orientations, bool need
     }
   }
   if (kept == 0) {
-    lu_refuse(reader, 0, "every row is lost: NaN, empty or zero");
+    lu_reject(reader, 0, "every row is lost: NaN, empty or zero");
   }
   keep_rows(reader, kept);
   report(reader, lost, "dropped", "lost row", ", NaN, empty or zero");
@@ -214,7 +214,7 @@ static void drop_repeats(lu_reader *reader, lu_role main_role) {
     if (lu_is_before(reader->times[kept - 1], reader->times[row])) {
       move_row(reader, kept++, row);
     } else if (lu_is_before(reader->times[row], reader->times[kept - 1])) {
-      lu_refuse(reader, reader->line_numbers[row],
+      lu_reject(reader, reader->line_numbers[row],
                 "the clock runs backwards, from %s to %s: give --sort if the rows are only out of "
                 "order, or split the file there",
                 stamp_of(reader, kept - 1), stamp_of(reader, row));
@@ -225,7 +225,7 @@ static void drop_repeats(lu_reader *reader, lu_role main_role) {
     }
   }
   if (differing > kept) {
-    lu_refuse(reader, repeats.line,
+    lu_reject(reader, repeats.line,
               "%zu of %zu rows repeat the time before, so the clock is too coarse for them: give "
               "--sample-rate HZ, or another --time-column",
               repeats.count, reader->count);
@@ -305,7 +305,7 @@ static void check_gyro_range(lu_reader *reader) {
   const double *rates = reader->values[LU_ROLE_RATE];
   for (size_t i = 0; i < 3 * reader->count; i++) {
     if (fabs(rates[i]) > FASTEST_GYRO) {
-      lu_refuse(reader, reader->line_numbers[i / 3],
+      lu_reject(reader, reader->line_numbers[i / 3],
                 "the rates have no unit, and %g is more than most gyros measure in rad/s: give "
                 "--rate-unit deg/s|rad/s",
                 rates[i]);
@@ -339,7 +339,7 @@ void lu_clean_rows(lu_reader *reader) {
     forget(reader, LU_ROLE_RATE);
   }
   if (needs_orientations ? !has_orientations : !has_rates) {
-    lu_refuse(reader, 0, "every row is lost: NaN, empty or zero");
+    lu_reject(reader, 0, "every row is lost: NaN, empty or zero");
   }
 
   drop_lost_rows(reader, needs_orientations, needs_rates);

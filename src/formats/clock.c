@@ -69,12 +69,13 @@ static lu_column *requested_column(lu_reader *reader) {
   lu_column *found = NULL;
   for (size_t i = 0; i < layout->count; i++) {
     const lu_column_name *name = &reader->names[i];
-    if (strcmp(name->words, wanted.words) == 0 && (!found || name->unit.scale == wanted.unit.scale)) {
+    if (strcmp(name->words, wanted.words) == 0 &&
+        (!found || name->unit.scale == wanted.unit.scale)) {
       found = &layout->columns[i];
     }
   }
   if (!found) {
-    lu_refuse(reader, reader->header_line, "no column is called '%s'", reader->def->time_column);
+    lu_reject(reader, reader->header_line, "no column is called '%s'", reader->def->time_column);
   }
   return found;
 }
@@ -104,7 +105,8 @@ static lu_column *likeliest_column(lu_reader *reader) {
   return best;
 }
 
-static const char *makers_unit(const lu_reader *reader, const lu_column_name *name, const stamps *s) {
+static const char *makers_unit(const lu_reader *reader, const lu_column_name *name,
+                               const stamps *s) {
   switch (reader->maker) {
   case LU_MAKER_EUROC:
   case LU_MAKER_ROS:
@@ -113,9 +115,12 @@ static const char *makers_unit(const lu_reader *reader, const lu_column_name *na
     return strcmp(name->words, "seconds_elapsed") == 0 ? "s" : s->has_mark ? NULL : "ns";
   case LU_MAKER_PX4:
     // Resampling leaves parts of a microsecond, but no topic is logged at 20 kHz.
-    return s->has_fraction && s->least_step < 50 ? NULL : "us";
+    return lu_has_word(name->words, "timestamp") && (!s->has_fraction || s->least_step >= 50)
+               ? "us"
+               : NULL;
   case LU_MAKER_XSENS:
-    return strcmp(name->words, "sampletimefine") == 0 && strstr(reader->preamble, "//") ? "100us" : NULL;
+    return strcmp(name->words, "sampletimefine") == 0 && strstr(reader->preamble, "//") ? "100us"
+                                                                                        : NULL;
   case LU_MAKER_XSENS_DOT:
     return strcmp(name->words, "sampletimefine") == 0 ? "us" : NULL;
   default:
@@ -140,8 +145,9 @@ static lu_column_unit find_unit(lu_reader *reader, size_t column, const stamps *
     return name->unit;
   }
   if (!known && name->unit.quantity != LU_UNSTATED && !lu_holds(s->example, ':')) {
-    lu_refuse(reader, reader->header_line,
-              "the unit of %s is not one of time that is known: give --time-unit s|ms|us|ns", label);
+    lu_reject(reader, reader->header_line,
+              "the unit of %s is not one of time that is known: give --time-unit s|ms|us|ns",
+              label);
   }
 
   known = known ? known : makers_unit(reader, name, s);
@@ -150,7 +156,7 @@ static lu_column_unit find_unit(lu_reader *reader, size_t column, const stamps *
     known = "ns"; // In any other unit they are beyond the year 2255.
   }
   if (!known && (s->largest > most_seconds || !are_seconds(reader, name, s))) {
-    lu_refuse(reader, reader->lines[reader->first_row].number,
+    lu_reject(reader, reader->lines[reader->first_row].number,
               "the times in column %zu, such as %s, are %s of unknown unit: give --time-unit "
               "s|ms|us|ns",
               column + 1, lu_quoted(reader, s->example), s->has_fraction ? "numbers" : "integers");
@@ -231,7 +237,7 @@ static const char *stated_rate(lu_reader *reader) {
 
 static void use_rate(lu_reader *reader, const char *rate) {
   if (lu_period_from_rate(rate, &reader->derived.period) != LU_OK) {
-    lu_refuse(reader, 0, "%s", lu_error_message());
+    lu_reject(reader, 0, "%s", lu_error_message());
   }
   // A counter shows where samples were lost.
   lu_column *counter = column_called(reader, "counter packetcounter packet_counter frame sample");
@@ -259,7 +265,7 @@ void lu_find_clock(lu_reader *reader) {
   } else if (rate) {
     use_rate(reader, rate);
   } else if (reader->maker != LU_MAKER_KITTI || def->need == LU_NEED_TIMES) {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "it has no times and states no sample rate: give --sample-rate HZ, --times FILE or "
               "--time-column NAME");
   }
@@ -289,8 +295,9 @@ static void count_ticks(lu_reader *reader) {
     previous = ticks;
 
     double size = fabs(ticks + shift);
-    if (!(size * (double)(clock->period.nanoseconds + 1) + fabs(added) < (double)LU_MAX_NANOSECONDS)) {
-      lu_refuse(reader, reader->line_numbers[row], "its time is past the limit of 9e9 s");
+    if (!(size * (double)(clock->period.nanoseconds + 1) + fabs(added) <
+          (double)LU_MAX_NANOSECONDS)) {
+      lu_reject(reader, reader->line_numbers[row], "its time is past the limit of 9e9 s");
     }
     int64_t length = (int64_t)lu_periods(clock->period, (uint64_t)size) +
                      llround((size - floor(size)) * (double)clock->period.nanoseconds);
@@ -310,7 +317,7 @@ static void copy_times(lu_reader *reader) {
   }
   lu_recording_free(given);
   if (count != reader->count) {
-    lu_refuse(reader, 0, "it has %zu rows, but %s has %zu times", reader->count, def.path, count);
+    lu_reject(reader, 0, "it has %zu rows, but %s has %zu times", reader->count, def.path, count);
   }
 }
 

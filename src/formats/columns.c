@@ -20,8 +20,8 @@ typedef int ranking(const lu_reader *reader, const lu_column_name *name);
 // Lists of axes, each in the order of our values.
 static const char *const quaternion_axes[] = {"x y z w", "0 1 2 3", "1 2 3 4", NULL};
 static const char *const vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
-static const char *const matrix_axes[] = {"00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33",
-                                          "xx xy xz yx yy yz zx zy zz", NULL};
+static const char *const matrix_axes[] = {
+    "00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33", "xx xy xz yx yy yz zx zy zz", NULL};
 
 static const char derived_parts[] = "cov var std sigma err bias offset delta reset deriv integral";
 
@@ -60,7 +60,7 @@ static set gather(lu_reader *reader, size_t first, const char *axes) {
     s.size++;
   }
   if (repeat > 0) {
-    lu_refuse(reader, reader->header_line, "two columns are called %s: name each with --columns",
+    lu_reject(reader, reader->header_line, "two columns are called %s: name each with --columns",
               lu_quoted(reader, lu_chars_of(column_at(reader, repeat)->name)));
   }
   return s;
@@ -94,11 +94,11 @@ static set choose(lu_reader *reader, const char *const *shapes, ranking *rank, c
   }
 
   if (what && prefix && best.size > 0 && best_rank < PICKED) {
-    lu_refuse(reader, reader->header_line, "no %s have '%s' in their names", what,
+    lu_reject(reader, reader->header_line, "no %s have '%s' in their names", what,
               reader->def->prefix);
   }
   if (what && rival.size > 0) {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "it has several sets of %s, such as those of %s and %s: pick one with --prefix", what,
               label_of(reader, best), label_of(reader, rival));
   }
@@ -140,7 +140,8 @@ static int quaternion_rank(const lu_reader *reader, const lu_column_name *name) 
 
 static int matrix_rank(const lu_reader *reader, const lu_column_name *name) {
   (void)reader;
-  bool says_so = !name->stem[0] || lu_has_word(name->stem, "r m mat matrix rot rotation dcm element");
+  bool says_so =
+      !name->stem[0] || lu_has_word(name->stem, "r m mat matrix rot rotation dcm element");
   return says_so && !lu_has_part(name->stem, derived_parts);
 }
 
@@ -170,7 +171,7 @@ static bool find_quaternion(lu_reader *reader, bool is_needed) {
       return false;
     }
     if (!order) {
-      lu_refuse(reader, reader->header_line,
+      lu_reject(reader, reader->header_line,
                 "nothing says whether the quaternion in columns %zu to %zu has w first or last: "
                 "give --order xyzw|wxyz",
                 s.columns[0] + 1, s.columns[3] + 1);
@@ -179,7 +180,7 @@ static bool find_quaternion(lu_reader *reader, bool is_needed) {
       s = (set){4, {s.columns[1], s.columns[2], s.columns[3], s.columns[0]}, s.name};
     }
   } else if (reader->def->order && strcmp(reader->def->order, order) != 0) {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "the header names the quaternion's parts, and not in the order %s: drop --order, or "
               "rename them with --columns",
               reader->def->order);
@@ -200,7 +201,7 @@ static void find_euler_angles(lu_reader *reader) {
   const char *sequence = reader->def->euler;
   set s = choose(reader, vector_axes, euler_rank, "Euler angles");
   if (s.size == 0) {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "it has no Euler angles: name them roll, pitch and yaw, or euler1 to euler3, with "
               "--columns");
   }
@@ -208,7 +209,7 @@ static void find_euler_angles(lu_reader *reader) {
   // Angles that are named for their axes come in the order in which the sequence has those.
   if (!lu_is_digit(s.name->axis[0])) {
     if (sequence[0] == sequence[2]) {
-      lu_refuse(reader, reader->header_line,
+      lu_reject(reader, reader->header_line,
                 "its angles are about x, y and z, but %s turns twice about one axis", sequence);
     }
     set by_axis = s;
@@ -221,10 +222,11 @@ static void find_euler_angles(lu_reader *reader) {
   bool is_xsens = reader->maker == LU_MAKER_XSENS || reader->maker == LU_MAKER_XSENS_DOT;
   bool is_stated = s.name->unit.quantity == LU_ANGLE;
   if (!given && !is_stated && !is_xsens) {
-    lu_refuse(reader, reader->header_line, "%s has no unit: give --angle-unit deg|rad",
+    lu_reject(reader, reader->header_line, "%s has no unit: give --angle-unit deg|rad",
               label_of(reader, s));
   }
-  lu_column_unit unit = !given && is_stated ? s.name->unit : lu_find_column_unit(given ? given : "deg");
+  lu_column_unit unit =
+      !given && is_stated ? s.name->unit : lu_find_column_unit(given ? given : "deg");
   assign(reader, s, LU_ROLE_EULER, 0);
   apply_unit(reader, s, unit, given);
   reader->table->layout.euler = lu_format(reader->arena, "%s", sequence);
@@ -245,7 +247,8 @@ static bool find_orientations(lu_reader *reader) {
 // Sensor Logger and PX4 give every sensor's file the same columns. Only its name tells them apart.
 static bool is_gyro_by_layout(const lu_reader *reader) {
   const char *slash = strrchr(reader->def->path, '/');
-  const char *file = lu_parse_column_name(reader->arena, slash ? slash + 1 : reader->def->path).words;
+  const char *file =
+      lu_parse_column_name(reader->arena, slash ? slash + 1 : reader->def->path).words;
   return (reader->maker == LU_MAKER_SENSOR_LOGGER || reader->maker == LU_MAKER_PX4) &&
          !lu_has_part(file, "accel gravity mag position odometry torque thrust");
 }
@@ -254,8 +257,8 @@ static int rate_rank(const lu_reader *reader, const lu_column_name *name) {
   const char *stem = name->stem;
   lu_quantity quantity = name->unit.quantity;
   bool is_foreign = quantity != LU_UNSTATED && quantity != LU_ANGULAR_RATE && quantity != LU_ANGLE;
-  if (lu_has_part(stem, derived_parts) || lu_has_part(stem, "acc euler") || lu_has_word(stem, "b bg") ||
-      (is_foreign && !reader->def->rate_unit)) {
+  if (lu_has_part(stem, derived_parts) || lu_has_part(stem, "acc euler") ||
+      lu_has_word(stem, "b bg") || (is_foreign && !reader->def->rate_unit)) {
     return 0;
   }
   if (lu_is_any_of(stem, "world_w body_w")) {
@@ -327,7 +330,8 @@ static int position_rank(const lu_reader *reader, const lu_column_name *name) {
       (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH)) {
     return 0;
   }
-  bool says_so = lu_has_part(name->stem, "pos transl location") && !lu_has_part(name->stem, "orient");
+  bool says_so =
+      lu_has_part(name->stem, "pos transl location") && !lu_has_part(name->stem, "orient");
   if (lu_is_digit(name->axis[0]) && !says_so) {
     return 0;
   }
@@ -368,7 +372,8 @@ static lu_content content_of(const lu_reader *reader, size_t place) {
   if (reader->maker == LU_MAKER_ROS && lu_is_any_of(name->words, "time")) {
     return LU_CONTENT_STAMPS;
   }
-  bool is_rotation = name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
+  bool is_rotation =
+      name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
   return is_rotation ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
 }
 
@@ -398,12 +403,12 @@ static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
   lu_need need = reader->def->need;
   set angles = choose(reader, vector_axes, euler_rank, NULL);
   if (need != LU_NEED_RATES && angles.size > 0) {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "%s looks like an Euler angle: give the sequence, as in --euler ZYX",
               label_of(reader, angles));
   }
   if (has_rates) {
-    lu_refuse(reader, 0, "it has rates but no orientations: 'lusine integrate' makes them");
+    lu_reject(reader, 0, "it has rates but no orientations: 'lusine integrate' makes them");
   }
 
   lu_text names = lu_empty_text(reader->arena);
@@ -412,11 +417,11 @@ static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
     lu_append(&names, "%s%s", i > 0 ? ", " : "",
               lu_quoted(reader, lu_chars_of(column_at(reader, i)->name)));
   }
-  lu_refuse(reader, reader->header_line,
-            "no %s among the columns %s%s: name them with --columns", 
-            need == LU_NEED_RATES          ? "rates (wx, wy, wz)"
-            : need == LU_NEED_ORIENTATIONS ? "quaternion (qx, qy, qz, qw) or matrix"
-                                           : "quaternion (qx, qy, qz, qw), matrix or rates (wx, wy, wz)",
+  lu_reject(reader, reader->header_line, "no %s among the columns %s%s: name them with --columns",
+            need == LU_NEED_RATES ? "rates (wx, wy, wz)"
+            : need == LU_NEED_ORIENTATIONS
+                ? "quaternion (qx, qy, qz, qw) or matrix"
+                : "quaternion (qx, qy, qz, qw), matrix or rates (wx, wy, wz)",
             names.chars, count > 12 ? " and so on" : "");
 }
 

@@ -92,7 +92,7 @@ static lu_census usual_row(lu_reader *reader, const lu_census *censuses, size_t 
     most = censuses[i].values > most ? censuses[i].values : most;
   }
   if (most == 0) {
-    lu_refuse(reader, 0, "it has no rows of numbers");
+    lu_reject(reader, 0, "it has no rows of numbers");
   }
 
   size_t *cells = LU_NEW(reader->arena, size_t, end);
@@ -108,7 +108,8 @@ static lu_census usual_row(lu_reader *reader, const lu_census *censuses, size_t 
   }
   // Where there are few lines, one of them may be a title with a number in it.
   qsort(texts, count, sizeof *texts, by_size);
-  return (lu_census){upper_median(cells, count), upper_median(values, count), texts[(count - 1) / 2]};
+  return (lu_census){upper_median(cells, count), upper_median(values, count),
+                     texts[(count - 1) / 2]};
 }
 
 // A title may have numbers in it, and a row may have a mistake.
@@ -131,7 +132,7 @@ size_t lu_find_dialect(lu_reader *reader) {
     reader->first_row++;
   }
   if (reader->first_row == end) {
-    lu_refuse(reader, 0, "its lines are too unlike each other to be a table");
+    lu_reject(reader, 0, "its lines are too unlike each other to be a table");
   }
   reader->table->layout.dialect =
       (lu_dialect){separator, find_decimal_mark(reader, end, separator)};

@@ -27,7 +27,7 @@ static const char *copy_name(lu_reader *reader, lu_chars cell) {
 
 static void check_width(lu_reader *reader, uint32_t line, size_t width) {
   if (width > LU_MAX_COLUMNS) {
-    lu_refuse(reader, line, "it has %zu columns, and the limit is %d", width, LU_MAX_COLUMNS);
+    lu_reject(reader, line, "it has %zu columns, and the limit is %d", width, LU_MAX_COLUMNS);
   }
 }
 
@@ -125,8 +125,8 @@ static void add_units(lu_reader *reader, heading *h, lu_chars line) {
     lu_quantity quantity = lu_find_column_unit(units.names[i]).quantity;
     if (quantity != LU_UNSTATED && (quantity != LU_FOREIGN || strchr(units.names[i], '/'))) {
       bool has_brackets = strchr("([", units.names[i][0]);
-      h->names[i] = lu_format(reader->arena, has_brackets ? "%s %s" : "%s (%s)", h->names[i],
-                              units.names[i]);
+      h->names[i] =
+          lu_format(reader->arena, has_brackets ? "%s %s" : "%s (%s)", h->names[i], units.names[i]);
     }
   }
 }
@@ -173,14 +173,14 @@ void lu_find_header(lu_reader *reader, size_t width) {
   find_first_row(reader, &h);
   reader->header_line = reader->lines[h.names ? h.line : reader->first_row].number;
   const char *top = reader->lines[0].chars.begin;
-  reader->preamble =
-      lu_format(reader->arena, "%.*s", (int)(reader->lines[reader->first_row].chars.begin - top), top);
+  reader->preamble = lu_format(reader->arena, "%.*s",
+                               (int)(reader->lines[reader->first_row].chars.begin - top), top);
 
   if (reader->def->columns) {
     size_t named = h.count > width ? h.count : width;
     h = split_heading(reader, lu_chars_of(reader->def->columns), ',');
     if (h.count != named && h.count != width) {
-      lu_refuse(reader, reader->header_line, "it has %zu columns, but --columns names %zu", named,
+      lu_reject(reader, reader->header_line, "it has %zu columns, but --columns names %zu", named,
                 h.count);
     }
   } else if (h.names && has_repeats(&h)) {

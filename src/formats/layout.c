@@ -37,10 +37,12 @@ static void add_euler_angles(plan *p) {
   const char *unit = p->def->is_in_radians ? "rad" : "deg";
   lu_arena *arena = &p->table->arena;
   for (size_t i = 0; i < 3; i++) {
-    const char *name = sequence[0] == sequence[2]
-                           ? lu_format(arena, "euler%zu_%s", i + 1, unit)
-                           : lu_format(arena, "%s_%s", about[(sequence[i] | ('a' - 'A')) - 'x'], unit);
-    add(p, (lu_column){name, LU_ROLE_EULER, i, p->def->is_in_radians ? 1 : M_PI / 180, LU_CONTENT_NUMBERS});
+    const char *name =
+        sequence[0] == sequence[2]
+            ? lu_format(arena, "euler%zu_%s", i + 1, unit)
+            : lu_format(arena, "%s_%s", about[(sequence[i] | ('a' - 'A')) - 'x'], unit);
+    add(p, (lu_column){name, LU_ROLE_EULER, i, p->def->is_in_radians ? 1 : M_PI / 180,
+                       LU_CONTENT_NUMBERS});
   }
   p->layout.euler = sequence;
 }
@@ -101,7 +103,9 @@ static void start_in_seconds(plan *p, char separator, const char *header_mark) {
   int decimals = clock->decimals - clock->exponent;
   p->layout.dialect = (lu_dialect){separator, '.'};
   p->layout.header_mark = header_mark;
-  p->layout.clock.decimals = decimals < 1 ? 1 : decimals > LU_MOST_DECIMALS ? LU_MOST_DECIMALS : decimals;
+  p->layout.clock.decimals = decimals < 1                  ? 1
+                             : decimals > LU_MOST_DECIMALS ? LU_MOST_DECIMALS
+                                                           : decimals;
   add_all(p, LU_ROLE_TIME, 0, "t");
 }
 
@@ -123,7 +127,8 @@ static void plan_csv(plan *p) {
   const lu_layout *input = &p->table->layout;
   for (size_t i = 0; i < input->count; i++) {
     lu_column column = input->columns[i];
-    if (column.role == LU_ROLE_OTHER && is_kept(p, &column) && carried(p, column).role == column.role) {
+    if (column.role == LU_ROLE_OTHER && is_kept(p, &column) &&
+        carried(p, column).role == column.role) {
       // Ours are the only columns with these names.
       if (lu_is_listed(lu_chars_of(column.name), "t x y z w qx qy qz qw")) {
         column.name = lu_format(&p->table->arena, "other_%s", column.name);
@@ -173,12 +178,13 @@ static void make_plan(void *context) {
   if (format == LU_FORMAT_SAME && p->table->layout.is_fixed && (def->has_new_rates || def->euler)) {
     format = LU_FORMAT_CSV;
   }
-  if (!has_orientations(p) && (format == LU_FORMAT_TUM || format == LU_FORMAT_KITTI || def->euler)) {
+  if (!has_orientations(p) &&
+      (format == LU_FORMAT_TUM || format == LU_FORMAT_KITTI || def->euler)) {
     lu_raise(&p->table->arena, LU_BAD_INPUT,
              "%s: it has rates but no orientations: 'lusine integrate' makes them", p->table->name);
   }
 
-  static void (*const planners[])(plan *p) = {
+  static void (*const planners[])(plan * p) = {
       [LU_FORMAT_SAME] = plan_same,   [LU_FORMAT_CSV] = plan_csv,     [LU_FORMAT_TUM] = plan_tum,
       [LU_FORMAT_EUROC] = plan_euroc, [LU_FORMAT_KITTI] = plan_kitti,
   };

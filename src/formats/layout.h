@@ -39,7 +39,7 @@ typedef struct lu_layout {
   const char *header_mark; // What starts the header, such as "#". NULL if there is no header.
   bool is_fixed;           // Its readers go by position, so it can take no more columns.
   lu_clock clock;
-  const char *euler; // The sequence of its Euler angles.
+  const char *euler;  // The sequence of its Euler angles.
   bool is_continuous; // They run on past half a turn, instead of wrapping.
   size_t count;
   lu_column *columns;
@@ -68,8 +68,8 @@ typedef struct lu_table {
   const char *name; // Of its file, for messages.
   lu_layout layout;
   bool names_its_frame;
-  char *texts;        // Each ends with a zero.
-  size_t most_text;   // In any one row.
+  char *texts;      // Each ends with a zero.
+  size_t most_text; // In any one row.
   lu_arena arena;
 } lu_table;
 
@@ -87,8 +87,8 @@ typedef struct lu_layout_def {
   bool has_new_rates;    // In place of the table's own.
   lu_frame frame;        // Of the new rates.
   bool is_resampled;
-  bool is_bare;          // Without the table's rates and other columns.
-  const char *euler;     // Writes the orientations as angles of this sequence.
+  bool is_bare;      // Without the table's rates and other columns.
+  const char *euler; // Writes the orientations as angles of this sequence.
   bool is_in_radians;
   bool is_continuous;
 } lu_layout_def;

@@ -37,7 +37,7 @@ static void check_encoding(lu_reader *reader) {
   };
   for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++) {
     if (lu_starts_with(reader->unread, foreign[i].start)) {
-      lu_refuse(reader, 0, "%s", foreign[i].cause);
+      lu_reject(reader, 0, "%s", foreign[i].cause);
     }
   }
   if (lu_starts_with(reader->unread, "\ufeff")) {
@@ -73,7 +73,8 @@ static bool is_blank(lu_chars line) {
 // Skips a quoted cell that starts at `quote`, and counts the line breaks in it.
 static const char *skip_quoted(lu_chars text, const char *quote, uint32_t *breaks) {
   bool starts_cell = quote == text.begin || strchr(",;|\t ", quote[-1]);
-  const char *limit = text.end - quote > LONGEST_QUOTED_TEXT ? quote + LONGEST_QUOTED_TEXT : text.end;
+  const char *limit =
+      text.end - quote > LONGEST_QUOTED_TEXT ? quote + LONGEST_QUOTED_TEXT : text.end;
   const char *closing = starts_cell ? lu_closing_quote(quote, limit) : NULL;
   if (!closing || !strchr(",;|\t \r\n", closing[1])) {
     return quote + 1;
@@ -101,14 +102,14 @@ static bool take_line(lu_reader *reader) {
   uint32_t breaks = 1;
   line.chars = (lu_chars){text.begin, end_of_line(text, !line.is_comment, &breaks)};
   if (lu_length_of(line.chars) > LU_MAX_LINE_SIZE) {
-    lu_refuse(reader, line.number, "a line may have %d bytes at most: is this a text file?",
+    lu_reject(reader, line.number, "a line may have %d bytes at most: is this a text file?",
               LU_MAX_LINE_SIZE);
   }
   if (text.end - line.chars.end <= LONGEST_QUOTED_TEXT && !feof(reader->stream)) {
     return false;
   }
   if (line.number > LU_MAX_LINES) {
-    lu_refuse(reader, line.number, "a file may have %d lines at most", LU_MAX_LINES);
+    lu_reject(reader, line.number, "a file may have %d lines at most", LU_MAX_LINES);
   }
 
   const char *end = line.chars.end;
@@ -134,7 +135,9 @@ bool lu_next_lines(lu_reader *reader) {
 
   lu_progress progress = reader->def->progress;
   double done = reader->bytes_read - (double)lu_length_of(reader->unread);
-  double fraction = reader->line_count == 0 ? 1 : done < reader->stream_size ? done / reader->stream_size : 0;
+  double fraction = reader->line_count == 0      ? 1
+                    : done < reader->stream_size ? done / reader->stream_size
+                                                 : 0;
   if (progress.report && !progress.report(progress.context, fraction)) {
     lu_raise(reader->arena, LU_INTERRUPTED, "reading %s was interrupted", reader->table->name);
   }

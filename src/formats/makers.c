@@ -56,7 +56,8 @@ static lu_maker maker_of_header(const lu_reader *reader) {
   if (has_name(reader, "counter") && has_name(reader, "gyr_x quat_w mat[0][0]")) {
     return LU_MAKER_XSENS;
   }
-  if (layout->header_mark[0] == '%' && strncmp(reader->names[layout->count - 1].words, "field", 5) == 0) {
+  if (layout->header_mark[0] == '%' &&
+      strncmp(reader->names[layout->count - 1].words, "field", 5) == 0) {
     return LU_MAKER_ROS;
   }
   bool is_tum = layout->count == 8 && lu_is_blank(layout->dialect.separator) &&
@@ -105,7 +106,8 @@ static void name_columns(lu_reader *reader, const char *names) {
 static void name_unnamed_columns(lu_reader *reader) {
   const lu_read_def *def = reader->def;
   size_t width = reader->table->layout.count;
-  bool is_tum_order = def->order ? strcmp(def->order, "xyzw") == 0 : width == 8 && is_surely_tum(reader);
+  bool is_tum_order =
+      def->order ? strcmp(def->order, "xyzw") == 0 : width == 8 && is_surely_tum(reader);
   if (width == 8 && is_tum_order) {
     reader->maker = LU_MAKER_TUM;
     name_columns(reader, "t x y z qx qy qz qw");
@@ -121,7 +123,7 @@ static void name_unnamed_columns(lu_reader *reader) {
   } else if (width == 4 && (def->order || unit_rows(reader, 0) == reader->sample_rows)) {
     name_columns(reader, "q1 q2 q3 q4");
   } else {
-    lu_refuse(reader, reader->header_line,
+    lu_reject(reader, reader->header_line,
               "its %zu columns have no names, and fit neither TUM (8) nor KITTI (12): name them, "
               "as in --columns %s",
               width, width == 4 ? "t,wx,wy,wz" : "t,x,y,z,qx,qy,qz,qw");
@@ -131,7 +133,8 @@ static void name_unnamed_columns(lu_reader *reader) {
 // A header whose names mean nothing to us may still stand over a quaternion.
 static void name_nameless_quaternion(lu_reader *reader) {
   lu_layout *layout = &reader->table->layout;
-  if (layout->count < 4 || (!reader->def->order && unit_rows(reader, layout->count - 4) < reader->sample_rows)) {
+  if (layout->count < 4 ||
+      (!reader->def->order && unit_rows(reader, layout->count - 4) < reader->sample_rows)) {
     return;
   }
   for (size_t i = layout->count - 4; i < layout->count; i++) {
@@ -141,7 +144,8 @@ static void name_nameless_quaternion(lu_reader *reader) {
     }
   }
   for (size_t i = 0; i < layout->count; i++) {
-    if (lu_is_any_of(reader->names[i].axis, "w 11 xx") || lu_has_word(reader->names[i].stem, "q quat quaternion euler")) {
+    if (lu_is_any_of(reader->names[i].axis, "w 11 xx") ||
+        lu_has_word(reader->names[i].stem, "q quat quaternion euler")) {
       return;
     }
   }

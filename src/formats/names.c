@@ -24,7 +24,8 @@ static const struct {
     {{LU_ANGLE, "rad", 1, 0}, "rad radian radians"},
     {{LU_ANGLE, "deg", DEGREE, 0}, "deg degree degrees"},
     {{LU_ANGULAR_RATE, "rad/s", 1, 0},
-     "rads rads1 radsec radps radpers radpersec radianss radianssec radianssecond radianspersecond"},
+     "rads rads1 radsec radps radpers radpersec radianss radianssec radianssecond "
+     "radianspersecond"},
     {{LU_ANGULAR_RATE, "deg/s", DEGREE, 0},
      "degs degs1 degsec degps dps degpers degpersec degreess degreessec degreessecond "
      "degreespersecond"},

@@ -8,7 +8,7 @@ enum {
   LONGEST_QUOTATION = 60
 };
 
-void lu_refuse(lu_reader *reader, uint32_t line, const char *format, ...) {
+void lu_reject(lu_reader *reader, uint32_t line, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   lu_vfail(LU_BAD_INPUT, format, arguments);
@@ -48,7 +48,8 @@ const char *lu_quoted(lu_reader *reader, lu_chars text) {
   lu_text quoted = lu_empty_text(reader->arena);
   const char *at = text.begin;
   // The cut falls between whole characters of UTF-8.
-  for (; at < text.end && quoted.length < LONGEST_QUOTATION + ((*at & 0xc0) == 0x80 ? 3U : 0U); at++) {
+  for (; at < text.end && quoted.length < LONGEST_QUOTATION + ((*at & 0xc0) == 0x80 ? 3U : 0U);
+       at++) {
     lu_append(&quoted, "%c", (unsigned char)*at < ' ' || *at == 0x7f ? '?' : *at);
   }
   return lu_format(reader->arena, "'%s%s'", quoted.chars, at < text.end ? "..." : "");
@@ -73,12 +74,13 @@ static void hand_over(lu_reader *reader) {
 static void read_table(void *context) {
   lu_reader *reader = context;
   const char *path = reader->def->path;
-  reader->table->name = lu_format(reader->arena, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
+  reader->table->name =
+      lu_format(reader->arena, "%s", strcmp(path, "-") == 0 ? "standard input" : path);
   reader->findings = lu_empty_text(reader->arena);
 
   lu_open_lines(reader);
   if (!lu_next_lines(reader)) {
-    lu_refuse(reader, 0, "it is empty");
+    lu_reject(reader, 0, "it is empty");
   }
   lu_find_header(reader, lu_find_dialect(reader));
   lu_find_maker(reader);

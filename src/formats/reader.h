@@ -76,7 +76,7 @@ typedef struct lu_reader {
   lu_maker maker;
   lu_derived_clock derived;
   bool may_be_in_degrees; // Its rates are those of a gyro, with no unit stated.
-  lu_text findings; // For the summary.
+  lu_text findings;       // For the summary.
 
   // rows.c
   size_t count;
@@ -96,7 +96,7 @@ typedef struct lu_reader {
 lu_status lu_read_stream(const lu_read_def *def, FILE *stream, lu_recording **recording);
 
 // Refuses the file. A `line` of zero blames the whole of it.
-_Noreturn void lu_refuse(lu_reader *reader, uint32_t line, const char *format, ...) LU_PRINTF(3);
+_Noreturn void lu_reject(lu_reader *reader, uint32_t line, const char *format, ...) LU_PRINTF(3);
 
 void lu_add_note(lu_reader *reader, const char *format, ...) LU_PRINTF(2);
 

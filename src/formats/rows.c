@@ -38,9 +38,11 @@ static bool parse_time(const lu_layout *layout, lu_chars cell, lu_time *time) {
 // What is not a number stays as it was written, as does an integer too long for a double.
 static double parse_other(const lu_reader *reader, const lu_column *column, lu_chars cell) {
   double value = 0;
-  bool is_number = column->content != LU_CONTENT_TEXT &&
-                   lu_read_number(cell, reader->table->layout.dialect.decimal_mark, &value) == LU_CELL_NUMBER;
-  if (is_number && !(fabs(value) >= 0x1p53 && strspn(cell.begin, "-0123456789") >= lu_length_of(cell))) {
+  bool is_number =
+      column->content != LU_CONTENT_TEXT &&
+      lu_read_number(cell, reader->table->layout.dialect.decimal_mark, &value) == LU_CELL_NUMBER;
+  if (is_number &&
+      !(fabs(value) >= 0x1p53 && strspn(cell.begin, "-0123456789") >= lu_length_of(cell))) {
     return value;
   }
   return lu_text_cell((uint64_t)(cell.begin - reader->window) << LENGTH_BITS | lu_length_of(cell));
@@ -136,11 +138,11 @@ static _Noreturn void refuse_first_fault(lu_reader *reader) {
   size_t filled = lu_take_census(line.chars, layout->dialect.separator).cells;
   if (found < layout->count || filled > layout->count) {
     found = filled > layout->count ? filled : found;
-    lu_refuse(reader, line.number, "%zu field%s found, %zu expected", found, found == 1 ? "" : "s",
+    lu_reject(reader, line.number, "%zu field%s found, %zu expected", found, found == 1 ? "" : "s",
               layout->count);
   }
   const lu_column *column = &layout->columns[f.column];
-  lu_refuse(reader, line.number, "%s in column %zu (%s) is not %s", lu_quoted(reader, f.cell),
+  lu_reject(reader, line.number, "%s in column %zu (%s) is not %s", lu_quoted(reader, f.cell),
             f.column + 1, lu_quoted(reader, lu_chars_of(column->name)),
             expectation(layout, column, f.cell));
 }

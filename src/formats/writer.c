@@ -47,11 +47,11 @@ static bool is_formula(const char *text) {
          lu_read_number(lu_chars_of(start), 0, &number) == LU_CELL_TEXT;
 }
 
-// An apostrophe keeps a spreadsheet from running the text, and quotes keep it in one cell, whichever
-// separator the spreadsheet expects.
+// An apostrophe keeps a spreadsheet from running the text, and quotes keep it in one cell,
+// whichever separator the spreadsheet expects.
 static char *print_text(char *out, const char *text, char separator) {
-  bool is_quoted = strpbrk(text, "\",;\t\r\n") || strchr(text, separator) || lu_is_comment(lu_chars_of(text)) ||
-                   (!*text && separator == ' ');
+  bool is_quoted = strpbrk(text, "\",;\t\r\n") || strchr(text, separator) ||
+                   lu_is_comment(lu_chars_of(text)) || (!*text && separator == ' ');
   if (is_quoted) {
     *out++ = '"';
   }
@@ -85,7 +85,8 @@ static char *print_number(char *out, double value, const lu_column *column, char
 
 static char *print_cell(char *out, const lu_writer *writer, const lu_column *column, size_t row) {
   const lu_layout *layout = writer->layout;
-  char decimal_mark = layout->dialect.decimal_mark == ',' && layout->dialect.separator != ',' ? ',' : '.';
+  char decimal_mark =
+      layout->dialect.decimal_mark == ',' && layout->dialect.separator != ',' ? ',' : '.';
   if (column->role == LU_ROLE_TIME) {
     return lu_print_time(out, writer->times[row], &layout->clock, decimal_mark);
   }
@@ -123,7 +124,8 @@ static void send(lu_writer *writer, const char *text, size_t length) {
 
 static void send_waiting(lu_writer *writer) {
   for (size_t block = 0; block < BLOCKS_PER_ROUND; block++) {
-    send(writer, writer->waiting.blocks + block * writer->block_size, writer->waiting.lengths[block]);
+    send(writer, writer->waiting.blocks + block * writer->block_size,
+         writer->waiting.lengths[block]);
     writer->waiting.lengths[block] = 0;
   }
 }
@@ -181,7 +183,8 @@ static void take_round(lu_writer *writer, const lu_recording *rows, size_t first
       [LU_ROLE_OTHER] = rows->others,
   };
   for (size_t role = 0; role < LU_ROLE_COUNT; role++) {
-    writer->values[role] = sources[role] ? sources[role] + first * writer->widths[role] : writer->converted;
+    writer->values[role] =
+        sources[role] ? sources[role] + first * writer->widths[role] : writer->converted;
   }
 }
 
@@ -213,7 +216,8 @@ static void write_header(lu_writer *writer) {
   const lu_layout *layout = writer->layout;
   send(writer, layout->header_mark, strlen(layout->header_mark));
   for (size_t i = 0; i < layout->count; i++) {
-    char *end = print_text(writer->fresh.blocks, layout->columns[i].name, layout->dialect.separator);
+    char *end =
+        print_text(writer->fresh.blocks, layout->columns[i].name, layout->dialect.separator);
     *end++ = i + 1 < layout->count ? layout->dialect.separator : '\n';
     send(writer, writer->fresh.blocks, (size_t)(end - writer->fresh.blocks));
   }
