@@ -133,7 +133,7 @@ class Inputs:
         q = self.rotations()
         reach = self.decades / 2.5 if decades is None else decades
         lengths = self._sometimes(0.5, 10 ** self.between(-reach, reach), self.between(0.5, 2))
-        return self._sometimes(0.3, q * lengths[:, None], self._sometimes(0.2, q.round(4), q))
+        return self._sometimes(0.3, q * lengths[:, None], self._sometimes(0.2, q.round(4) + 0.0, q))
 
     def pairs(self) -> list[Array]:
         """Not within rounding of half a turn apart, where either way round may be the shorter."""
