@@ -51,10 +51,23 @@ def literal(number: float) -> str:
     return f"{digits.rstrip('0').rstrip('.')}p{exponent}"
 
 
-def horner(terms: list[float], indent: str) -> list[str]:
-    lines = [f"var p = {literal(terms[0])};"]
-    lines += [f"p = p * x {'-' if c < 0 else '+'} {literal(abs(c))};" for c in terms[1:]]
-    lines.append("return p * x + 1.0;")
+def horner(name: str, variable: str, terms: list[float]) -> list[str]:
+    steps = [f"{name} * {variable} {'-' if c < 0 else '+'} {literal(abs(c))}" for c in terms[1:]]
+    return [f"var {name} = {literal(terms[0])};", *(f"{name} = {step};" for step in steps)]
+
+
+def body(terms: list[float], indent: str) -> list[str]:
+    """A long polynomial goes in two halves, which the processor works on side by side."""
+    if len(terms) < 8:
+        lines = [*horner("p", "x", terms), "return p * x + 1.0;"]
+    else:
+        *higher, lowest = terms
+        lines = ["let square = x * x;"]
+        lines += horner("even", "square", higher[::-2][::-1])
+        lines += horner("odd", "square", higher[-2::-2][::-1])
+        lines.append(
+            f"return ((odd * x + even) * x + {literal(lowest)}) * x + 1.0;".replace("+ -", "- ")
+        )
     return [indent + line for line in lines]
 
 
@@ -63,8 +76,8 @@ def main() -> None:
     for fit in FITS:
         lines += ["", f"// {fit.comment}, for x up to {fit.limit}."]
         lines += [f"float {fit.name}(float x)", "{", "  if (epsilon > 1e-10) {"]
-        lines += [*horner(coefficients(fit, np.float32), "    "), "  }"]
-        lines += [*horner(coefficients(fit, np.float64), "  "), "}"]
+        lines += [*body(coefficients(fit, np.float32), "    "), "  }"]
+        lines += [*body(coefficients(fit, np.float64), "  "), "}"]
     print("\n".join(lines))
 
 

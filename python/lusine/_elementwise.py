@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Function = TypeVar("Function", bound=Callable[..., Any])
 Shape = tuple[int, ...]
 
+_NUMBERS = (int, float)
 _ITEMS = {
     (4,): "quaternions, with a last axis of length 4",
     (3,): "vectors, with a last axis of length 3",
@@ -55,7 +56,9 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 def as_array(value: Any) -> Any:
     """Return an array, unless the value is a Python number or handles ufuncs in its own way."""
-    if isinstance(value, int | float) or is_instance(value, "xarray", "DataArray"):
+    if type(value) is np.ndarray or isinstance(value, _NUMBERS):
+        return value
+    if is_instance(value, "xarray", "DataArray"):
         return value
     if is_instance(value, "numpy.ma", "MaskedArray"):
         return value.astype(precision(value)).filled(np.nan)
@@ -67,9 +70,13 @@ def as_array(value: Any) -> Any:
 
 def precision(*values: Any) -> type[np.floating[Any]]:
     """Return float32 if every array is that, and otherwise float64. Python numbers have no say."""
-    arrays = [value for value in values if not isinstance(value, int | float)]
-    narrow = all(getattr(getattr(array, "dtype", None), "char", "") == "f" for array in arrays)
-    return np.float32 if arrays and narrow else np.float64
+    found: type[np.floating[Any]] = np.float64
+    for value in values:
+        if not isinstance(value, _NUMBERS):
+            if getattr(getattr(value, "dtype", None), "char", "") != "f":
+                return np.float64
+            found = np.float32
+    return found
 
 
 def kind(value: Any) -> str:
@@ -80,7 +87,7 @@ def kind(value: Any) -> str:
 def check_items(name: str, value: Any, item: Shape) -> None:
     if kind(value) not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {value.dtype}")
-    shape = () if isinstance(value, int | float) else getattr(value, "shape", item)
+    shape = () if isinstance(value, _NUMBERS) else getattr(value, "shape", item)
     if item and shape[-len(item) :] != item:
         raise ValueError(f"{name} must hold {_ITEMS[item]}, but its shape is {shape}")
 
@@ -106,9 +113,9 @@ def apply(
     dtype = precision(*arrays)
     on_block = functools.partial(_compute, law, dtype, constants)
 
-    labelled = any(is_instance(array, "xarray", "DataArray") for array in arrays)
-    chunked = any(is_instance(array, "dask.array", "Array") for array in arrays)
-    if labelled or chunked:
+    foreign = [array for array in arrays if type(array) is not np.ndarray]
+    labelled = any(is_instance(array, "xarray", "DataArray") for array in foreign)
+    if labelled or any(is_instance(array, "dask.array", "Array") for array in foreign):
         from . import _lazy
 
         if out is not None:

@@ -32,7 +32,7 @@ def over_chunks(
     axes = [[f"i{port}_{axis}" for axis in range(len(item))] for port, item in enumerate(inputs)]
     sizes = {f"o{axis}": size for axis, size in enumerate(result)}
     signature = ",".join(f"({','.join(names)})" for names in axes) + f"->({','.join(sizes)})"
-    meta = np.empty(0, dtype)
+    meta: Any = np.empty(0, dtype)
     return dask.apply_gufunc(
         on_block, signature, *arrays, output_sizes=sizes, allow_rechunk=True, meta=meta
     )

@@ -14,8 +14,9 @@
 
 // How a sum is cut depends only on the count, so its bits do not depend on the threads.
 enum {
-  LANES = 128,       // Running sums side by side, so that a law can add to them all at once.
-  LEAST_PART = 4096, // Items worth another thread's while.
+  SLICE = 256,       // Items whose terms fit the first-level cache.
+  CHAINS = 4,        // Running sums side by side, so that no addition waits for the one before.
+  LEAST_PART = 8192, // Items worth another thread's while.
   MOST_PARTS = 128,
 };
 
@@ -26,7 +27,7 @@ typedef enum rank {
   INFINITE_ONLY, // Each counts as 1.
 } rank;
 
-// One of a law's inputs after the profile: the weights, then the quaternions or the vectors.
+// One of a law's inputs: the weights, then the quaternions or the vectors.
 typedef struct column {
   const char *what;
   const void *data;
@@ -87,41 +88,44 @@ static lu_operand slice(const fit *f, int index, size_t begin, size_t count, dou
   return lu_packed(LU_DOUBLE, buffer, c->width);
 }
 
-// Adds up `count` numbers in pairs, in place.
-static double fold(size_t count, double *numbers) {
-  while (count > 1) {
-    size_t half = (count + 1) / 2;
-    for (size_t i = half; i < count; i++) {
-      numbers[i - half] += numbers[i];
+static double total(size_t count, const double *numbers) {
+  typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
+  const pair *pairs = (const pair *)numbers;
+  pair sums[CHAINS] = {0};
+  size_t rounds = count / (2 * CHAINS);
+  for (size_t i = 0; i < rounds; i++) {
+    for (int k = 0; k < CHAINS; k++) {
+      sums[k] += pairs[i * CHAINS + k];
     }
-    count = half;
   }
-  return numbers[0];
+  double sum = 0;
+  for (size_t i = rounds * 2 * CHAINS; i < count; i++) {
+    sum += numbers[i];
+  }
+  for (int k = 1; k < CHAINS; k++) {
+    sums[0] += sums[k];
+  }
+  return sum + (sums[0][0] + sums[0][1]);
 }
 
 static lu_profile sum_part(const fit *f, size_t begin, size_t end) {
-  _Alignas(64) double sums[9][LANES];
-  size_t lanes = least(end - begin, LANES);
+  _Alignas(64) double terms[9][SLICE];
+  lu_operand operands[3 + 9];
   for (int k = 0; k < 9; k++) {
-    memset(sums[k], 0, lanes * sizeof(double));
+    operands[f->column_count + k] = lu_packed(LU_DOUBLE, terms[k], 1);
   }
-  const ptrdiff_t strides[] = {3 * sizeof sums[0], sizeof sums[0]};
-  lu_operand operands[5];
-  operands[0] = (lu_operand){.data = sums, .step = sizeof(double), .strides = strides};
-  operands[1 + f->column_count] = operands[0];
 
-  double buffers[3][4 * LANES];
-  for (; begin < end; begin += LANES) {
-    size_t count = least(end - begin, LANES);
+  lu_profile profile = {0};
+  double buffers[3][4 * SLICE];
+  for (; begin < end; begin += SLICE) {
+    size_t count = least(end - begin, SLICE);
     for (int i = 0; i < f->column_count; i++) {
-      operands[1 + i] = slice(f, i, begin, count, buffers[i]);
+      operands[i] = slice(f, i, begin, count, buffers[i]);
     }
     lu_apply_here(f->law, LU_DOUBLE, count, operands);
-  }
-
-  lu_profile profile;
-  for (int k = 0; k < 9; k++) {
-    profile.entries[k] = fold(lanes, sums[k]);
+    for (int k = 0; k < 9; k++) {
+      profile.entries[k] += total(count, terms[k]);
+    }
   }
   return profile;
 }
@@ -244,7 +248,7 @@ static lu_status solve(fit f, void *result) {
 static fit mean_of(lu_precision precision, size_t count, const void *quaternions,
                    const void *weights) {
   return (fit){
-      .law = &lu_law_add_rotation,
+      .law = &lu_law_rotation_term,
       .precision = precision,
       .count = count,
       .column_count = 2,
@@ -256,7 +260,7 @@ static fit mean_of(lu_precision precision, size_t count, const void *quaternions
 static fit alignment_of(lu_precision precision, size_t count, const void *a, const void *b,
                         const void *weights) {
   return (fit){
-      .law = &lu_law_add_pair,
+      .law = &lu_law_pair_term,
       .precision = precision,
       .count = count,
       .column_count = 3,
