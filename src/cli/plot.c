@@ -12,7 +12,7 @@ static const char script[] =
     "import sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
     "import importlib.util, runpy\n"
-    "if not importlib.util.find_spec('lusine'):\n"
+    "if not all(map(importlib.util.find_spec, ['lusine', 'matplotlib'])):\n"
     "    sys.exit(\"lusine: " ADVICE "\")\n"
     "runpy.run_module('lusine.plot', run_name='__main__', alter_sys=True)\n";
 
