@@ -10,5 +10,10 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE lusine_static)
   add_dependencies(c_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT LUSINE_CACHE=${PROJECT_BINARY_DIR}/cache)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT LUSINE_CACHE=${PROJECT_BINARY_DIR}/cache
+                                                 CC=${CMAKE_C_COMPILER})
+endforeach()
+
+foreach(function malloc calloc realloc aligned_alloc free)
+  target_link_options(test_allocation PRIVATE LINKER:--wrap=${function})
 endforeach()
