@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS include/lusine/base.h version_line REGEX "define LU_VERSION")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(lusine VERSION ${version} DESCRIPTION "Moves orientations through time" LANGUAGES C)
+project(lusine VERSION ${version} DESCRIPTION "Moves orientations through time" LANGUAGES C CXX)
 
 option(LUSINE_PYTHON "Build the Python extension module" OFF)
 option(LUSINE_TESTS "Build the C tests" OFF)
@@ -49,15 +49,9 @@ include(cmake/laws.cmake)
 
 # Each source is compiled once, for both libraries, the command and the extension module.
 lusine_sources(library_sources kernel rotation runtime motion formats)
-if(library_sources MATCHES "\\.cpp")
-  enable_language(CXX)
-endif()
-set(objects $<TARGET_OBJECTS:lusine_compiler_objects>)
-if(library_sources OR LUSINE_LAW_SOURCES)
-  add_library(lusine_objects OBJECT ${library_sources} ${LUSINE_LAW_SOURCES})
-  add_dependencies(lusine_objects lusine_laws)
-  list(APPEND objects $<TARGET_OBJECTS:lusine_objects>)
-endif()
+add_library(lusine_objects OBJECT ${library_sources} ${LUSINE_LAW_SOURCES})
+add_dependencies(lusine_objects lusine_laws)
+set(objects $<TARGET_OBJECTS:lusine_compiler_objects> $<TARGET_OBJECTS:lusine_objects>)
 
 add_library(lusine_static STATIC ${objects})
 add_library(lusine_shared SHARED ${objects})

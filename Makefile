@@ -60,7 +60,7 @@ $(BIN)/python:
 .venv/lusine.done: .venv/build.done $(SOURCES)
 	@echo "Building Lusine. The first time takes a few minutes."
 	$(RUN) pip install -q --no-build-isolation --no-deps . -C build-dir=$(BUILD) \
-		-C cmake.define.LUSINE_TESTS=ON $(addprefix -C cmake.define.,$(DEFINE))
+		-C cmake.define.LUSINE_TESTS=ON
 	@touch $@
 
 # One at a time, since a peer that cannot be installed is only skipped.
