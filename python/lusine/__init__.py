@@ -22,16 +22,24 @@ from ._files import Recording, read
 from ._lusine import CompileError, ConvergenceError, isa, set_isa, set_threads, threads
 from ._lusine import __version__ as __version__
 from ._rotations import angle, distance, rotate, slerp, step, unrotate
+from ._series import angular_velocity, compare, integrate
 from ._spline import Spline, unflip
 from ._statistics import align, mean, random
+from ._torque import Comparison, Torque
+from ._vector_spline import VectorSpline
 
 __all__ = [
+    "Comparison",
     "CompileError",
     "ConvergenceError",
     "Recording",
     "Spline",
+    "Torque",
+    "VectorSpline",
     "align",
     "angle",
+    "angular_velocity",
+    "compare",
     "conjugate",
     "distance",
     "exp",
@@ -39,6 +47,7 @@ __all__ = [
     "from_matrix",
     "from_rotvec",
     "from_wxyz",
+    "integrate",
     "inverse",
     "isa",
     "log",

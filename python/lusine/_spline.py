@@ -11,7 +11,8 @@ import numpy as np
 
 from . import _lusine
 from ._elementwise import as_array, is_instance, precision
-from ._times import key_seconds, seconds
+from ._times import key_seconds, seconds, times_at
+from ._torque import Torque, measure
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -88,14 +89,16 @@ class Spline(_lusine.SplineBase):
             "path": path,
             "outside": outside,
             "ends": ends,
-            "tcb": None if tcb is None else _rows("tcb", np.atleast_2d(tcb), 3).copy(),
-            "velocities": None if velocities is None else _rows("velocities", velocities, 3).copy(),
+            "tcb": None if tcb is None else as_rows("tcb", np.atleast_2d(tcb), 3).copy(),
+            "velocities": None
+            if velocities is None
+            else as_rows("velocities", velocities, 3).copy(),
             "frame": frame,
             "constant_speed": False,
             "is_single": precision(keys) is np.float32,
         }
         stamps = None if origin is None else np.array(t)
-        self._build(times, _rows("q", keys, 4), stamps, origin, options, alpha or 0, progress)
+        self._build(times, as_rows("q", keys, 4), stamps, origin, options, alpha or 0, progress)
 
     def _build(
         self,
@@ -113,7 +116,9 @@ class Spline(_lusine.SplineBase):
 
     @property
     def t(self) -> NDArray[Any]:
-        """The keys' times: as they were given, or as `alpha` made them."""
+        """When the curve passes each key: as given, unless `alpha` or a constant speed decides."""
+        if self._options["constant_speed"]:
+            return times_at(_lusine.arrivals(self), self._origin)
         return self._seconds if self._stamps is None else self._stamps.copy()
 
     @property
@@ -132,6 +137,19 @@ class Spline(_lusine.SplineBase):
     @property
     def _dtype(self) -> type[np.floating[Any]]:
         return np.float32 if self._options["is_single"] else np.float64
+
+    def torque(self, samples: int | None = None) -> Torque:
+        """The mean, rms and peak of |angular acceleration|, and the sum of the jumps of velocity.
+
+        They are the curve's own, by adaptive quadrature. With `samples`, they are instead estimated
+        from that many evenly spaced orientations, by differentiating cubic splines twice. That
+        smears each jump into the other figures, and overcounts it.
+
+        >>> s = lu.Spline([0, 1, 2], lu.from_rotvec([[0, 0, 0], [0, 0, 0.5], [0, 0, 2]]))
+        >>> round(s.torque().rms, 12), s.torque().jumps
+        (1.0, 0.0)
+        """
+        return measure(self, samples)
 
     def constant_speed(self) -> Spline:
         """The same path between the same first and last times, followed at one angular speed.
@@ -191,10 +209,10 @@ def unflip(q: ArrayLike) -> Floats:
            [-0.6,  0. ,  0. ,  0.8]])
     """
     given = np.asarray(as_array(q))
-    return _lusine.unflip(_rows("q", given, 4)).astype(precision(given), copy=False)
+    return _lusine.unflip(as_rows("q", given, 4)).astype(precision(given), copy=False)
 
 
-def _rows(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
+def as_rows(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
     rows = np.asarray(as_array(value))
     if rows.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold real numbers, not {rows.dtype}")

@@ -56,6 +56,15 @@ def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
     return np.require(times, np.float64, ["C", "A"])
 
 
+def times_at(elapsed: NDArray[np.float64], origin: Origin) -> NDArray[Any]:
+    """Seconds from an origin as times of its kind: dates to the nanosecond, integers as such."""
+    if origin is None:
+        return elapsed
+    if isinstance(origin, int):
+        return origin + np.rint(elapsed).astype(np.int64)
+    return origin + np.rint(elapsed * 1e9).astype("timedelta64[ns]")
+
+
 def _kind(times: NDArray[Any]) -> str:
     return _KINDS.get(times.dtype.kind, "seconds")
 

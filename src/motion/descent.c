@@ -29,6 +29,9 @@ static const double GAUSS[POINTS][2] = {
     {0.83060469323313226, 0.18038078652406930},   {0.96623475710157601, 0.085662246189585173},
 };
 
+// The share of the integral that is worth another step.
+static const double TOLERANCE = 1e-6;
+
 // The farthest that one step turns a knot, in radians. The linear model means little beyond it.
 static const double LONGEST_TURN = 1;
 
@@ -173,19 +176,14 @@ static void place_trial(descent *job, double share) {
   const lu_knot *knots = job->chain.knots;
   size_t count = job->chain.piece_count + 1;
   memcpy(job->trial, knots, count * sizeof *knots);
-  lu_operand orientations = lu_every(job->trial, sizeof *knots);
-  lu_apply_here(&lu_law_step_body, LU_DOUBLE, count,
-                (lu_operand[]){orientations, lu_every(job->step, sizeof *job->step),
-                               lu_same(&share), orientations});
-  for (size_t i = 0; i < count; i++) {
-    if (knots[i].pins & LU_PIN_ORIENTATION) {
-      memcpy(job->trial[i].orientation, knots[i].orientation, sizeof knots->orientation);
-    }
-    for (int axis = 0; axis < 3; axis++) {
-      job->trial[i].velocity[axis] += share * job->step[i][3 + axis];
-      job->trial[i].acceleration[axis] += share * job->step[i][6 + axis];
-    }
-  }
+  lu_apply_here(&lu_law_nudge, LU_DOUBLE, count,
+                (lu_operand[]){lu_every(knots, sizeof *knots),
+                               lu_every(&job->step[0][0], sizeof *job->step),
+                               lu_every(&job->step[0][3], sizeof *job->step),
+                               lu_every(&job->step[0][6], sizeof *job->step), lu_same(&share),
+                               lu_every(job->trial->orientation, sizeof *knots),
+                               lu_every(job->trial->velocity, sizeof *knots),
+                               lu_every(job->trial->acceleration, sizeof *knots)});
 }
 
 // Goes as much of the step as really gains a fair part of what it should.
@@ -199,7 +197,7 @@ static bool take_step(descent *job, double gain) {
   for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
     place_trial(job, share);
     linearize(job, job->trial);
-    if (before - job->integral > 0.25 * share * gain) {
+    if (before - job->integral > 0.1 * share * gain) {
       memcpy(job->chain.knots, job->trial, (job->chain.piece_count + 1) * sizeof *job->trial);
       return true;
     }
@@ -208,7 +206,7 @@ static bool take_step(descent *job, double gain) {
   return false;
 }
 
-lu_status lu_descend(lu_chain chain, double tolerance, bool *moved) {
+lu_status lu_descend(lu_chain chain, bool *moved) {
   size_t count = chain.piece_count + 1;
   descent job = {.chain = chain,
                  .trial = malloc(count * sizeof *job.trial),
@@ -224,7 +222,7 @@ lu_status lu_descend(lu_chain chain, double tolerance, bool *moved) {
     linearize(&job, chain.knots);
     for (int step = 0; step < MAX_STEPS; step++) {
       double gain = plan_step(&job);
-      if (!(gain > tolerance * job.integral + job.noise) || !take_step(&job, gain)) {
+      if (!(gain > TOLERANCE * job.integral + job.noise) || !take_step(&job, gain)) {
         break;
       }
       *moved = true;

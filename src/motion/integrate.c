@@ -12,7 +12,7 @@
 
 enum {
   NODES = 6,        // The samples that one interval's polynomial passes through.
-  REACH = 8,        // How many samples away they may be. A longer dropout is crossed straight.
+  REACH = 16,       // How many samples away they may be. A longer dropout is crossed straight.
   BATCH = 64,       // Of irregular intervals.
   MAX_STEPS = 1024, // In one interval.
   MAX_TURN = 2048,  // In radians. Past this the phase is lost anyway, so the mean rate must do.

@@ -9,28 +9,26 @@
 #include "laws/kernels.h"
 #include "motion/cells.h"
 #include "motion/descent.h"
-#include "motion/operands.h"
+#include "motion/tangents.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-  WINDOW = 32,     // The most segments in one.
-  MAX_PIECES = 32, // In a segment. One that would need more spins many turns, and is not split.
+  WINDOW = 16,     // The most segments in one.
+  MAX_PIECES = 64, // In a segment. One that would need more spins many turns, and is not split.
   MAX_SPLITS = 4,
-  ROUGH_SWEEPS = 2,
   MAX_SWEEPS = 8, // After each split.
 };
 
-// The share of a window's integral that is worth another step: before the first split, and after.
-static const double ROUGH_TOLERANCE = 1e-3;
-static const double FINE_TOLERANCE = 1e-7;
-
 // In radians: the turn past which a piece is split, the turn that its parts should have, and the
 // turn below which one piece is enough for a whole segment.
-static const double LONG_TURN = 2;
-static const double PART_TURN = 1.5;
+static const double LONG_TURN = 3;
+static const double PART_TURN = 2;
 static const double SLIGHT_TURN = 0.5;
+
+// A little more than half a turn.
+static const double LONG_WAY = 3.25;
 
 static const lu_shape QUINTIC = {&lu_law_quintic, &lu_law_quintic_motion,
                                  sizeof(lu_quintic) / sizeof(double)};
@@ -52,7 +50,6 @@ typedef struct search {
   size_t *key_knots; // Where each key is among the knots.
   bool *unsettled;   // For each key, whether the curve there may still improve.
   window *windows;
-  double tolerance;
   int sweeps_done;
 } search;
 
@@ -102,7 +99,7 @@ static void improve_window(search *job, window *part) {
   knots[0].pins |= held[0] ? LU_PIN_ALL : 0;
   knots[count].pins |= held[1] ? LU_PIN_ALL : 0;
 
-  part->status = lu_descend((lu_chain){count, knots, is_loop}, job->tolerance, &part->moved);
+  part->status = lu_descend((lu_chain){count, knots, is_loop}, &part->moved);
 
   for (size_t i = held[0]; i + (held[1] || is_loop) <= count; i++) {
     copy_knot(job, &job->knots[(first + i) % seam], &knots[i], first + i >= seam);
@@ -191,9 +188,8 @@ static lu_status sweep(search *job) {
   return LU_OK;
 }
 
-static lu_status settle(search *job, double tolerance, int max_sweeps) {
-  job->tolerance = tolerance;
-  for (int i = 0; i < max_sweeps && memchr(job->unsettled, true, job->segment_count + 1); i++) {
+static lu_status settle(search *job) {
+  for (int i = 0; i < MAX_SWEEPS && memchr(job->unsettled, true, job->segment_count + 1); i++) {
     LU_TRY(sweep(job));
   }
   if (job->spline->closed) {
@@ -262,16 +258,18 @@ static size_t plan_parts(const search *job, size_t segment, uint8_t *parts) {
   return (size_t)total;
 }
 
+static void sample_knot(const lu_spline *curve, size_t piece, double fraction, lu_knot *knot) {
+  lu_sample_pieces(curve, 1, &(uint32_t){piece}, &fraction,
+                   (lu_samples){knot->orientation, knot->velocity, knot->acceleration, LU_BODY});
+}
+
 // Writes the knots that cut a piece into equal parts, starting with its own.
-static void cut_piece(const search *job, uint32_t piece, size_t parts, lu_knot *knots) {
+static void cut_piece(const search *job, size_t piece, size_t parts, lu_knot *knots) {
   const lu_knot *whole = &job->knots[piece];
   knots[0] = *whole;
   for (size_t i = 1; i < parts; i++) {
     knots[i] = (lu_knot){.time = whole->time + whole->duration * (double)i / (double)parts};
-    double fraction = (knots[i].time - whole->time) / whole->duration;
-    lu_sample_pieces(
-        job->spline, 1, &piece, &fraction,
-        (lu_samples){knots[i].orientation, knots[i].velocity, knots[i].acceleration, LU_BODY});
+    sample_knot(job->spline, piece, (knots[i].time - whole->time) / whole->duration, &knots[i]);
   }
   for (size_t i = 0; i < parts; i++) {
     knots[i].duration = (i + 1 < parts ? knots[i + 1].time : whole[1].time) - knots[i].time;
@@ -287,7 +285,7 @@ static lu_status cut_pieces(search *job, const uint8_t *parts, size_t new_count)
   size_t count = 0;
   for (size_t segment = 0; segment < job->segment_count; segment++) {
     for (; piece < job->key_knots[segment + 1]; piece++) {
-      cut_piece(job, (uint32_t)piece, parts[piece], knots + count);
+      cut_piece(job, piece, parts[piece], knots + count);
       count += parts[piece];
       *unsettled_at(job, segment) |= parts[piece] > 1;
       *unsettled_at(job, segment + 1) |= parts[piece] > 1;
@@ -317,64 +315,83 @@ static lu_status split_long_pieces(search *job) {
 
 // The search
 
-// The first curve stops at every key, unless a velocity is given there.
-static lu_knot knot_at_key(const lu_spline *spline, const lu_spline_draft *draft, size_t key) {
-  lu_knot knot = {.time = spline->times[key], .pins = LU_PIN_ORIENTATION};
-  memcpy(knot.orientation, spline->keys + 4 * key, sizeof knot.orientation);
+static unsigned pins_at(const lu_spline *spline, const lu_spline_draft *draft, size_t key) {
   bool is_end = key == 0 || key == spline->count - 1;
   if (draft->all_given || (is_end && draft->ends_given)) {
+    return LU_PIN_ORIENTATION | LU_PIN_VELOCITY;
+  }
+  return is_end && !spline->closed ? LU_PIN_ORIENTATION | LU_PIN_ACCELERATION : LU_PIN_ORIENTATION;
+}
+
+// If the first curve's acceleration jumps at the key, the longer piece's is the one to keep: that
+// piece would be bent the more by the other's.
+static lu_knot knot_at_key(const lu_spline *first_curve, const lu_spline_draft *draft, size_t key) {
+  lu_knot knot = {.time = first_curve->times[key], .pins = pins_at(first_curve, draft, key)};
+  size_t before = lu_segment_before(first_curve, key);
+  size_t after = lu_segment_after(first_curve, key);
+  bool is_last = key == first_curve->count - 1 && !first_curve->closed;
+  bool looks_back =
+      is_last || lu_segment_duration(first_curve, before) > lu_segment_duration(first_curve, after);
+  sample_knot(first_curve, looks_back ? before : after, looks_back, &knot);
+  memcpy(knot.orientation, first_curve->keys + 4 * key, sizeof knot.orientation);
+  if (knot.pins & LU_PIN_VELOCITY) {
     memcpy(knot.velocity, draft->rates[key], sizeof knot.velocity);
-    knot.pins |= LU_PIN_VELOCITY;
-  } else if (is_end && !spline->closed) {
-    knot.pins |= LU_PIN_ACCELERATION;
+  }
+  if (knot.pins & LU_PIN_ACCELERATION) {
+    memset(knot.acceleration, 0, sizeof knot.acceleration);
   }
   return knot;
 }
 
+// The search starts from the cubic, or from the smooth curve if there is no cubic.
+static lu_status make_first_curve(const lu_spline_draft *draft, lu_spline **curve) {
+  lu_spline_def def = *draft->def;
+  def.method = LU_CUBIC;
+  def.constant_speed = false;
+  def.progress = (lu_progress){0};
+  lu_status status = lu_spline_create(&def, curve);
+  def.method = LU_SMOOTH;
+  return status == LU_NOT_CONVERGED ? lu_spline_create(&def, curve) : status;
+}
+
 // A rotation vector is singular at a whole turn, so a segment that goes the long way round starts
 // as two pieces.
-static void lay_knots(search *job, const lu_spline_draft *draft) {
-  const lu_spline *spline = job->spline;
+static lu_status lay_knots(search *job, const lu_spline_draft *draft) {
+  lu_spline *curve = NULL;
+  LU_TRY(make_first_curve(draft, &curve));
+  const double *times = curve->times;
   size_t count = 0;
-  for (size_t key = 0; key < spline->count; key++) {
+  for (size_t key = 0; key < curve->count; key++) {
+    *unsettled_at(job, key) = true;
     job->key_knots[key] = count;
-    lu_knot *knot = &job->knots[count++];
-    *knot = knot_at_key(spline, draft, key);
-    if (key < job->segment_count && lu_size_of(draft->chords[key]) > 3.25) {
+    job->knots[count++] = knot_at_key(curve, draft, key);
+    if (key < job->segment_count && lu_size_of(draft->chords[key]) > LONG_WAY) {
       lu_knot *middle = &job->knots[count];
-      *middle = (lu_knot){.time = (spline->times[key] + spline->times[key + 1]) / 2};
-      double half = 0.5;
-      lu_apply_one(&lu_law_step_body, LU_DOUBLE,
-                   (void *[]){knot->orientation, draft->chords[key], &half, middle->orientation});
-      count += middle->time > spline->times[key] && middle->time < spline->times[key + 1];
+      *middle = (lu_knot){.time = (times[key] + times[key + 1]) / 2};
+      sample_knot(curve, key, (middle->time - times[key]) / lu_segment_duration(curve, key),
+                  middle);
+      count += middle->time > times[key] && middle->time < times[key + 1];
     }
   }
   for (size_t i = 0; i + 1 < count; i++) {
     job->knots[i].duration = job->knots[i + 1].time - job->knots[i].time;
   }
-}
-
-static void unsettle(search *job) {
-  for (size_t key = 0; key <= job->segment_count; key++) {
-    *unsettled_at(job, key) = true;
-  }
+  lu_spline_free(curve);
+  return LU_OK;
 }
 
 static lu_status run(search *job, const lu_spline_draft *draft) {
   if (!job->knots || !job->key_knots || !job->unsettled || !job->windows) {
     return lu_out_of_memory();
   }
-  lay_knots(job, draft);
-  unsettle(job);
-  LU_TRY(settle(job, ROUGH_TOLERANCE, ROUGH_SWEEPS));
-  unsettle(job);
+  LU_TRY(lay_knots(job, draft));
   for (int split = 0; split < MAX_SPLITS; split++) {
     size_t before = piece_count(job);
     LU_TRY(split_long_pieces(job));
     if (split > 0 && piece_count(job) == before) {
       return LU_OK;
     }
-    LU_TRY(settle(job, FINE_TOLERANCE, MAX_SWEEPS));
+    LU_TRY(settle(job));
   }
   return draw_pieces(job);
 }
