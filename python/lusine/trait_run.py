@@ -4,12 +4,13 @@ A path is one of the library's laws, such as "integrator/orientation.trait", or 
 own. Compiling needs a C compiler ($CC, else cc), and what it makes is cached.
 """
 
+import functools
 import math
 import operator
 import os
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,16 +18,16 @@ import numpy as np
 from . import _lusine
 from ._fields import Array, Shape, Struct, Type
 from ._lusine import CompileError
+from ._probe import Path, Probe, read_probe
 
 __all__ = ["CompileError", "Program", "Struct", "law", "law_program", "source"]
 
-Path = str | os.PathLike[str]
 Progress = Callable[[float], object] | None
 
 _FLOATS = {"single": np.float32, "double": np.float64}
 
 # `law` takes its items through a lattice of at most this many, which stays in cache.
-_BATCH = 1 << 16
+_BATCH = 1 << 14
 
 
 def source(path: Path) -> str:
@@ -161,86 +162,16 @@ def _fit_to_lattice(path: str, part: Type, array: Array, lattice: Shape) -> Arra
         raise ValueError(f"{path} expects shape {whole}{everywhere}, not {array.shape}")
     if math.prod(leading) != 1 and leading != lattice:
         array = np.broadcast_to(array, whole)
-    return np.require(array, requirements=["C", "A"])
+    return _packed(array)
 
 
-class _Probe:
-    """A program that applies one law to a lattice of items."""
-
-    def __init__(self, path: Path, name: str) -> None:
-        self.path = path
-        self.law, parameters, result, spellings, objects = _lusine.law_signature(
-            os.fsencode(path), name
-        )
-        self.parameters = {name: Type.read(description) for name, description in parameters}
-        self.result = Type.read(result)
-        self.result_field = _unused("result_0", self.parameters)
-        self._spellings = dict(zip([*self.parameters, self.result_field], spellings, strict=True))
-        self._other_lattices = {name: [1] * rank for name, rank in objects if rank}
-        self._taken = {name.partition(".")[0] for name in (self.law, *spellings, *dict(objects))}
-        self._shared: Collection[str] = ()
-
-    def qualified(self, name: str) -> str:
-        return f"{_unused('probe', self._taken)}.{_unused(name, self._taken)}"
-
-    def owner(self, path: str) -> str:
-        """The object that holds a parameter, or a part of one."""
-        return self.qualified("settings" if path.partition(".")[0] in self._shared else "items")
-
-    def text(self) -> str:
-        probe, item, items, settings, main = (
-            _unused(name, self._taken) for name in ("probe", "item", "items", "settings", "main")
-        )
-        declared = {name: f"{spelling} {name};" for name, spelling in self._spellings.items()}
-        shared = " ".join(declared[name] for name in self._shared)
-        arguments = [f"{settings if p in self._shared else items}.{p}" for p in self.parameters]
-        call = f"{self.law}({', '.join(arguments)})"
-        lines = [
-            f"namespace {probe};\n",
-            "lusine.version version = { { number = 1 } };\n",
-            f"struct {item} {{",
-            *(f"  host {declared[name]}" for name in self.parameters if name not in self._shared),
-            f"  {declared[self.result_field]}",
-            "};",
-            f"lattice<{item}, 1> {items}(spacing = 1 m, boundary = wall);",
-            f"host struct {{ {shared} }} {settings};\n" if shared else "",
-            f"void {main}() {{ {items}.{self.result_field} = {call}; }}\n",
-        ]
-        return "\n".join(lines)
-
-    def compile(self, count: int, precision: str, single_valued: Collection[str]) -> Program:
-        sizes = {**self._other_lattices, self.qualified("items"): [count]}
-        try:
-            return Program(self.path, self.text(), sizes, precision)
-        except CompileError:
-            if not single_valued:
-                raise
-        # A parameter that bounds a loop must be the same at every site.
-        self._shared = single_valued
-        return Program(self.path, self.text(), sizes, precision)
-
-
-def _unused(name: str, taken: Collection[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name
+def _packed(array: Array) -> Array:
+    return array if array.flags.c_contiguous and array.flags.aligned else array.copy()
 
 
 def law_program(path: Path, name: str) -> str:
     """The text of the program by which `law` runs a law."""
-    return _Probe(path, name).text()
-
-
-def _common_shape(law: str, parts: list[tuple[str, Type, Array]]) -> Shape:
-    for path, part, array in parts:
-        if not part.fits(array):
-            wanted = ", ".join(["...", *map(str, part.shape)])
-            raise ValueError(f"{path} of {law} expects shape ({wanted}), not {array.shape}")
-    try:
-        return np.broadcast_shapes(*(part.leading_shape(array) for _, part, array in parts))
-    except ValueError:
-        shapes = ", ".join(f"{path} has shape {array.shape}" for path, _, array in parts)
-        raise ValueError(f"the arguments of {law} do not broadcast together: {shapes}") from None
+    return read_probe(path, name).text()
 
 
 def law(path: Path, name: str, precision: str = "single", /, **arguments: Any) -> Any:
@@ -249,25 +180,21 @@ def law(path: Path, name: str, precision: str = "single", /, **arguments: Any) -
     The arguments broadcast over their leading axes. A struct goes in as a dict and comes out as a
     `Struct`. An argument that bounds a loop must be one value.
     """
-    probe = _Probe(path, name)
-    if arguments.keys() != probe.parameters.keys():
-        faults = [f"has no parameter {p!r}" for p in arguments if p not in probe.parameters]
-        faults += [f"is missing {p!r}" for p in probe.parameters if p not in arguments]
-        raise TypeError(f"{probe.law}({', '.join(probe.parameters)}) {' and '.join(faults)}")
-    parts = [part for p, type_ in probe.parameters.items() for part in type_.split(p, arguments[p])]
-    shape = _common_shape(probe.law, parts)
+    probe = read_probe(path, name)
+    parts, shape = probe.bind(arguments)
     count = math.prod(shape)
-    varying = {
-        field: np.broadcast_to(array, shape + part.shape).reshape(count, *part.shape)
-        for field, part, array in parts
-        if array.size != math.prod(part.shape)
-    }
-    varied = {field.partition(".")[0] for field in varying}
-    batch = min(max(count, 1), _BATCH)
-    program = probe.compile(batch, precision, [p for p in probe.parameters if p not in varied])
+    fixed, varying = {}, {}
     for field, part, array in parts:
-        if field not in varying:
-            program.store(probe.owner(field), field, array.reshape(part.shape))
+        if array.size == math.prod(part.shape):
+            fixed[field] = array.reshape(part.shape)
+        else:
+            varying[field] = np.broadcast_to(array, shape + part.shape).reshape(count, *part.shape)
+
+    batch = min(max(count, 1), _BATCH)
+    varied = {field.partition(".")[0] for field in varying}
+    single_valued = tuple(p for p in probe.parameters if p not in varied)
+    setting = (_lusine.isa(), *map(os.environ.get, ("CC", "PATH", "LUSINE_CACHE")))
+    program, shared = _compile_probe(probe, batch, precision, single_valued, setting)
 
     results: dict[str, Array] = {}
 
@@ -276,12 +203,30 @@ def law(path: Path, name: str, precision: str = "single", /, **arguments: Any) -
         return results[field].reshape(shape + part.shape)
 
     result = probe.result.build(probe.result_field, make_result)
-    items = probe.qualified("items")
-    for end in range(batch, count + batch, batch):
-        rows = slice(min(end, count) - batch, min(end, count))  # The last overlaps the one before.
-        for field, array in varying.items():
-            program.store(items, field, array[rows])
-        program.run(probe.qualified("main"))
-        for field, array in results.items():
-            program._compiled.load(items, field, array[rows])
+    with program._turn:
+        for field, array in fixed.items():
+            owner = probe.settings if field.partition(".")[0] in shared else probe.items
+            program._compiled.store(owner, field, _packed(array))
+        for start in range(0, count, batch):
+            first = min(start, count - batch)  # The last batch overlaps the one before.
+            for field, array in varying.items():
+                program._compiled.store(probe.items, field, _packed(array[first : first + batch]))
+            program.run(probe.entry)
+            for field, array in results.items():
+                program._compiled.load(probe.items, field, array[first : first + batch])
     return result
+
+
+@functools.lru_cache(maxsize=16)
+def _compile_probe(
+    probe: Probe, batch: int, precision: str, single_valued: tuple[str, ...], setting: object
+) -> tuple[Program, tuple[str, ...]]:
+    """The program, and the parameters that its items share. A new `setting` compiles afresh."""
+    sizes = probe.sizes(batch)
+    try:
+        return Program(probe.path, probe.text(), sizes, precision), ()
+    except CompileError:
+        if not single_valued:
+            raise
+    # A parameter that bounds a loop must be the same at every site.
+    return Program(probe.path, probe.text(single_valued), sizes, precision), single_valued

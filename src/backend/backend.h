@@ -31,6 +31,7 @@ const char *const *lu_target_flags(lu_isa_id isa);
 //   v_float v_int v_bool            a lane for each of `lanes` items
 //   v_splat(x)                      the same number in every lane
 //   v_load(p)  v_store(p, v)        `lanes` floats in a row, at any alignment
+//   v_load_once(p)                  v_load into a register, where GCC would load at each use
 //   v_first(v)                      the number in lane 0
 //   v_select(mask, a, b)            mask ? a : b
 //   v_less(a, b)  v_equal(a, b)     a v_bool, as are v_not(mask) and masks joined by & | ^

@@ -178,6 +178,7 @@ static const helper helpers[] = {
     {"v_loose_int", SCALAR, "#define v_loose_int v_int"},
     {"v_loose_int", VECTORS, "typedef v_int v_loose_int __attribute__((aligned(4), may_alias));"},
     {"v_load", ALL, "#define v_load(p) ((v_float)*(const v_loose *)(p))"},
+    {"v_load_once", ALL, "#define v_load_once(p) ((v_float)*(const volatile v_loose *)(p))"},
     {"v_store", ALL, "#define v_store(p, v) (*(v_loose *)(p) = (v))"},
     {"v_load_int", ALL, "#define v_load_int(p) ((v_int)*(const v_loose_int *)(p))"},
     {"v_store_int", ALL, "#define v_store_int(p, v) (*(v_loose_int *)(p) = (v))"},

@@ -12,6 +12,7 @@
 enum {
   BATCH_SITES = 512,
   SITES_PER_THREAD = 32768,
+  MAX_VECTOR = 4,
   NAME_SIZE = 512
 };
 
@@ -138,55 +139,96 @@ static lu_status check_array(lu_place place, const lu_watch *array) {
   return LU_OK;
 }
 
-// Elements that lie `step` apart.
-typedef struct strand {
-  void *data;
-  size_t step;
-  lu_element element;
-} strand;
+// Some sites of a field, of which `size` scalars each are moved.
+typedef struct batch {
+  void *host;
+  size_t step; // From site to site in the host's array, in elements.
+  char *planes[MAX_VECTOR];
+  size_t size;
+  size_t count;
+  bool is_store;
+} batch;
 
-#define COPY_CASE(to_element, to_type, from_element, from_type)                                    \
-  if (to.element == (to_element) && from.element == (from_element)) {                              \
-    for (size_t i = 0; i < count; i++) {                                                           \
-      ((to_type *)to.data)[i * to.step] = (to_type)((const from_type *)from.data)[i * from.step];  \
+#define EACH_SCALAR(b, statement)                                                                  \
+  for (size_t i = 0; i < (b).count; i++) {                                                         \
+    for (size_t k = 0; k < (b).size; k++) {                                                        \
+      statement;                                                                                   \
     }                                                                                              \
   }
 
-// Inlined, so that the plane's step of one is known.
-static inline __attribute__((always_inline)) void copy(strand to, strand from, size_t count) {
-  COPY_CASE(LU_ELEMENT_FLOAT, float, LU_ELEMENT_FLOAT, float)
-  COPY_CASE(LU_ELEMENT_FLOAT, float, LU_ELEMENT_DOUBLE, double)
-  COPY_CASE(LU_ELEMENT_DOUBLE, double, LU_ELEMENT_FLOAT, float)
-  COPY_CASE(LU_ELEMENT_DOUBLE, double, LU_ELEMENT_DOUBLE, double)
-  COPY_CASE(LU_ELEMENT_INT32, int32_t, LU_ELEMENT_INT32, int32_t)
-  COPY_CASE(LU_ELEMENT_INT32, int32_t, LU_ELEMENT_BOOL, bool)
-  COPY_CASE(LU_ELEMENT_BOOL, bool, LU_ELEMENT_INT32, int32_t)
+#define COPY_AS(b, host_type, plane_type)                                                          \
+  if ((b).is_store) {                                                                              \
+    EACH_SCALAR(b, ((plane_type *)(b).planes[k])[i] =                                              \
+                       (plane_type)((const host_type *)(b).host)[i * (b).step + k])                \
+  } else {                                                                                         \
+    EACH_SCALAR(b, ((host_type *)(b).host)[i * (b).step + k] =                                     \
+                       (host_type)((const plane_type *)(b).planes[k])[i])                          \
+  }
+
+static inline __attribute__((always_inline)) void copy_sized(batch b, size_t size, size_t step,
+                                                             lu_element host, bool is_wide) {
+  b.size = size;
+  b.step = step;
+  if (host == LU_ELEMENT_INT32) {
+    COPY_AS(b, int32_t, int32_t)
+  } else if (host == LU_ELEMENT_BOOL) {
+    COPY_AS(b, bool, int32_t)
+  } else if (host == LU_ELEMENT_FLOAT && !is_wide) {
+    COPY_AS(b, float, float)
+  } else if (host == LU_ELEMENT_FLOAT) {
+    COPY_AS(b, float, double)
+  } else if (!is_wide) {
+    COPY_AS(b, double, float)
+  } else {
+    COPY_AS(b, double, double)
+  }
+}
+
+// Constant sizes let the C compiler transpose whole vectors in registers.
+static void copy(batch b, lu_element host, bool is_wide) {
+  switch (b.step == b.size ? b.size : 0) {
+  case 1:
+    copy_sized(b, 1, 1, host, is_wide);
+    break;
+  case 3:
+    copy_sized(b, 3, 3, host, is_wide);
+    break;
+  case 4:
+    copy_sized(b, 4, 4, host, is_wide);
+    break;
+  default:
+    copy_sized(b, 1, b.step, host, is_wide);
+  }
 }
 
 typedef struct transfer {
   const lu_program *program;
   lu_place place;
-  strand host;
+  void *values;
+  lu_element element;
+  bool is_shared; // The host gives one site's values for all.
   bool is_store;
 } transfer;
 
 static void move_sites(void *context, size_t begin, size_t end) {
   const transfer *job = context;
   const lu_layout *layout = layout_of(job->program, job->place);
-  lu_scalar type = job->place.type->scalar;
-  lu_element element = exact_element(job->program, type == LU_BOOL ? LU_INT : type);
-  for (size_t site = begin, run = 0; site < end; site += run) {
-    run = end - site < BATCH_SITES ? end - site : BATCH_SITES;
-    size_t offset = lu_find_sites(layout, site, &run) * ELEMENT_SIZES[element];
-    for (int i = 0; i < job->place.type->size; i++) {
-      strand plane = {job->program->planes[job->place.first_plane + i] + offset, 1, element};
-      strand host = job->host;
-      host.data = (char *)host.data + (site * host.step + (size_t)i) * ELEMENT_SIZES[host.element];
-      if (job->is_store) {
-        copy(plane, host, run);
-      } else {
-        copy(host, plane, run);
+  char *const *planes = job->program->planes + job->place.first_plane;
+  size_t element_size = lu_element_size(job->program->plan, job->place.first_plane);
+  size_t scalars = (size_t)job->place.type->size;
+  bool goes_whole = !job->is_shared && (scalars == 3 || scalars == 4);
+  batch b = {.step = job->is_shared ? 0 : scalars,
+             .size = goes_whole ? scalars : 1,
+             .is_store = job->is_store};
+  for (size_t site = begin; site < end; site += b.count) {
+    b.count = end - site < BATCH_SITES ? end - site : BATCH_SITES;
+    size_t offset = lu_find_sites(layout, site, &b.count) * element_size;
+    for (size_t first = 0; first < scalars; first += b.size) {
+      b.host = (char *)job->values + (site * b.step + first) * ELEMENT_SIZES[job->element];
+      for (size_t k = 0; k < b.size; k++) {
+        b.planes[k] = planes[first + k] + offset;
       }
+      copy(b, job->element, element_size == sizeof(double));
     }
   }
 }
@@ -215,8 +257,7 @@ lu_status lu_program_store(lu_program *program, const char *object, const char *
     return lu_fail(LU_BAD_INPUT, "%s.%s takes %zu elements in all, or %zu for every site, not %zu",
                    object, field, scalar_count(program, place), site_count, count);
   }
-  strand host = {(void *)values, count == site_count ? 0 : site_count, element};
-  move((transfer){program, place, host, .is_store = true});
+  move((transfer){program, place, (void *)values, element, count == site_count, .is_store = true});
   for (int i = 0; i < place.type->size && place.object->rank > 0; i++) {
     int plane = place.first_plane + i;
     size_t element_size = lu_element_size(program->plan, plane);
@@ -246,8 +287,8 @@ lu_status lu_find_watched(const lu_program *program, const lu_watch *watch, uint
 
 void lu_record(const lu_program *program, lu_place place, const lu_watch *watch, size_t index) {
   size_t offset = index * scalar_count(program, place) * ELEMENT_SIZES[watch->element];
-  strand host = {(char *)watch->values + offset, (size_t)place.type->size, watch->element};
-  move((transfer){program, place, host, .is_store = false});
+  char *values = (char *)watch->values + offset;
+  move((transfer){program, place, values, watch->element, .is_store = false});
 }
 
 lu_status lu_program_load(const lu_program *program, const char *object, const char *field,

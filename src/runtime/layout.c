@@ -11,9 +11,11 @@ enum {
   COLUMN
 };
 
-// Half of a first-level cache, and enough sites to repay a call.
+// A block on its own stays in half of a first-level cache. The blocks of a wave share the second
+// level. Either has enough sites to repay a call.
 enum {
-  BLOCK_BYTES = 16384,
+  TILE_BYTES = 16384,
+  WAVE_BLOCK_BYTES = 32768,
   MIN_BLOCK_ELEMENTS = 256
 };
 
@@ -97,7 +99,8 @@ static void choose_blocks(lu_layout *layout, const lu_plan *plan, const lu_objec
   while (unit * slabs.stride % LU_GROUP != 0) {
     unit *= 2;
   }
-  size_t elements = BLOCK_BYTES / (site_bytes ? site_bytes : 1);
+  size_t bytes = slabs.halo > 0 ? WAVE_BLOCK_BYTES : TILE_BYTES;
+  size_t elements = bytes / (site_bytes ? site_bytes : 1);
   size_t count = (elements > MIN_BLOCK_ELEMENTS ? elements : MIN_BLOCK_ELEMENTS) / slabs.stride;
   // A block is as deep as the halo, so that a site reads only from the blocks beside its own.
   count = count > slabs.halo ? count : slabs.halo;
@@ -148,51 +151,58 @@ size_t lu_find_sites(const lu_layout *layout, size_t site, size_t *count) {
          columns.halo + column;
 }
 
-// Fills the ghosts on both sides of the axis's items, which begin at `first`.
-static inline void fill_ends(lu_axis axis, lu_boundary boundary, char *first, size_t item_size) {
-  char *last = first + (axis.size - 1) * item_size;
-  for (size_t i = 0; i < axis.halo; i++) {
-    size_t inwards = i * item_size;
-    memcpy(first - inwards - item_size, boundary == LU_WALL ? first : last - inwards, item_size);
-    memcpy(last + inwards + item_size, boundary == LU_WALL ? last : first + inwards, item_size);
+// Lines of items along one axis, each with ghosts at both ends.
+typedef struct lines {
+  char *first; // The first line's first item that is no ghost.
+  size_t count;
+  size_t spacing; // In bytes.
+} lines;
+
+static inline __attribute__((always_inline)) void fill_ends(lu_axis axis, lu_boundary boundary,
+                                                            lines all, size_t item_size) {
+  size_t last = (axis.size - 1) * item_size;
+  for (size_t inwards = 0; inwards < axis.halo * item_size; inwards += item_size) {
+    size_t before = boundary == LU_WALL ? 0 : last - inwards;
+    size_t after = boundary == LU_WALL ? last : inwards;
+    char *line = all.first;
+    for (size_t i = 0; i < all.count; i++, line += all.spacing) {
+      memcpy(line - inwards - item_size, line + before, item_size);
+      memcpy(line + last + inwards + item_size, line + after, item_size);
+    }
   }
 }
 
-// The constant sizes let each copy be one move.
-static inline void fill_element_ends(lu_axis axis, lu_boundary boundary, char *first, size_t size) {
-  if (size == sizeof(float)) {
-    fill_ends(axis, boundary, first, sizeof(float));
+// A constant size lets each copy be one move.
+static void fill_axis(const lu_layout *layout, int axis, lines all, size_t element_size) {
+  size_t item_size = layout->axes[axis].stride * element_size;
+  if (item_size == sizeof(float)) {
+    fill_ends(layout->axes[axis], layout->boundary, all, sizeof(float));
+  } else if (item_size == sizeof(double)) {
+    fill_ends(layout->axes[axis], layout->boundary, all, sizeof(double));
   } else {
-    fill_ends(axis, boundary, first, sizeof(double));
+    fill_ends(layout->axes[axis], layout->boundary, all, item_size);
   }
 }
 
 void lu_fill_inner_halo(const lu_layout *layout, char *plane, size_t element_size, size_t begin,
                         size_t end) {
   lu_axis rows = layout->axes[ROW];
-  lu_axis columns = layout->axes[COLUMN];
-  if (rows.halo == 0 && columns.halo == 0) {
+  size_t slab_size = layout->axes[SLAB].stride * element_size;
+  size_t row_size = rows.stride * element_size;
+  size_t indent = layout->axes[COLUMN].halo * element_size;
+  char *first_row = plane + begin * slab_size + rows.halo * row_size;
+  if (rows.size == 1) {
+    fill_axis(layout, COLUMN, (lines){first_row + indent, end - begin, slab_size}, element_size);
     return;
   }
-  size_t row_size = rows.stride * element_size;
-  for (size_t slab = begin; slab < end; slab++) {
-    char *first_row =
-        plane + slab * layout->axes[SLAB].stride * element_size + rows.halo * row_size;
-    for (size_t row = 0; row < rows.size; row++) {
-      char *first = first_row + row * row_size + columns.halo * element_size;
-      fill_element_ends(columns, layout->boundary, first, element_size);
-    }
-    fill_ends(rows, layout->boundary, first_row, row_size);
+  for (size_t slab = begin; slab < end; slab++, first_row += slab_size) {
+    fill_axis(layout, COLUMN, (lines){first_row + indent, rows.size, row_size}, element_size);
+    fill_axis(layout, ROW, (lines){first_row, 1, 0}, element_size);
   }
 }
 
 void lu_fill_outer_halo(const lu_layout *layout, char *plane, size_t element_size) {
-  lu_axis slabs = layout->axes[SLAB];
-  if (slabs.stride == 1) {
-    fill_element_ends(slabs, layout->boundary, plane, element_size);
-  } else {
-    fill_ends(slabs, layout->boundary, plane, slabs.stride * element_size);
-  }
+  fill_axis(layout, SLAB, (lines){plane, 1, 0}, element_size);
 }
 
 void lu_fill_halo(const lu_layout *layout, char *plane, size_t element_size) {

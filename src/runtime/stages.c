@@ -14,6 +14,11 @@ enum {
   MAX_INTERLEAVED_STATEMENTS = 3000
 };
 
+// A stage with no more operations than this for each input waits on its loads.
+enum {
+  WORK_PER_LOAD = 2
+};
+
 // How many turns to reckon with for a loop inside a stage.
 enum {
   LOOP_WEIGHT = 100
@@ -23,6 +28,7 @@ typedef struct writer {
   lu_text *text;
   const lu_plan *plan;
   lu_target target;
+  const int *uses; // Of each input of a stage that waits on its loads, or else NULL.
 } writer;
 
 static const char *memory_type(const writer *w, lu_scalar type) {
@@ -44,6 +50,9 @@ static const char *input_text(void *context, const lu_node *node, int way) {
   const char *ending = helper_ending(node->type);
   if (node->lattice == LU_UNIFORM) {
     return lu_format(w->text->arena, "v_splat%s(in%d)", ending, node->index);
+  }
+  if (node->type == LU_FLOAT && w->uses && w->uses[node->index] > 1) {
+    ending = "_once";
   }
   return lu_format(w->text->arena, "v_load%s(in%d + i + %d)", ending, node->index,
                    way * w->target.lanes);
@@ -109,16 +118,26 @@ static double site_cost(const lu_stage *stage, const lu_graph *graph) {
   return cost;
 }
 
-static int choose_ways(lu_target target, const lu_stage *stage, const lu_graph *graph,
-                       const lu_ref *roots) {
-  if (stage->lattice == LU_UNIFORM) {
-    return 1;
+static const int *count_uses(const lu_stage *stage, const lu_graph *graph) {
+  int *uses = LU_NEW(graph->arena, int, (size_t)stage->input_count);
+  for (lu_ref ref = 1; ref < graph->count; ref++) {
+    for (int i = 0; i < 3; i++) {
+      lu_ref operand = graph->nodes[ref].operands[i];
+      if (operand && graph->nodes[operand].op == LU_OP_INPUT) {
+        uses[graph->nodes[operand].index]++;
+      }
+    }
   }
-  int ways = lu_best_ways(target, lu_estimate_cost(graph, roots, stage->output_count));
-  while (ways > 1 && ways * graph->count > MAX_INTERLEAVED_STATEMENTS) {
-    ways /= 2;
+  return uses;
+}
+
+static void tune(writer *w, const lu_stage *stage, const lu_graph *graph, const lu_ref *roots) {
+  lu_cost cost = lu_estimate_cost(graph, roots, stage->output_count);
+  w->target.ways = stage->lattice == LU_UNIFORM ? 1 : lu_best_ways(w->target, cost);
+  while (w->target.ways > 1 && w->target.ways * graph->count > MAX_INTERLEAVED_STATEMENTS) {
+    w->target.ways /= 2;
   }
-  return ways;
+  w->uses = cost.work <= WORK_PER_LOAD * stage->input_count ? count_uses(stage, graph) : NULL;
 }
 
 // The same for every instruction set, so that a program is not refused on some machines only.
@@ -134,7 +153,7 @@ static void check_size(const lu_plan *plan, int in_stage, int in_all) {
 const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs) {
   lu_arena *arena = plan->module->arena;
   lu_text code = lu_empty_text(arena);
-  writer w = {&code, plan, lu_target_for(isa, plan->precision)};
+  writer w = {&code, plan, lu_target_for(isa, plan->precision), NULL};
   lu_append(&code, "typedef union {\n  void *address;\n  float as_float;\n  double as_double;\n"
                    "  int32_t as_int32_t;\n} argument;\n\n");
   int statements = 0;
@@ -147,7 +166,7 @@ const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs) {
     statements += size;
     check_size(plan, size, statements);
     costs[i] = site_cost(stage, graph);
-    w.target.ways = choose_ways(w.target, stage, graph, roots);
+    tune(&w, stage, graph, roots);
     write_stage(&w, i, graph, roots);
   }
   lu_append(&code, "__attribute__((visibility(\"default\")))\n"
