@@ -129,8 +129,8 @@ def sampling_row(method: str, interface: str, is_sorted: bool) -> Row:
         sizes=sizes,
         threaded_sizes=sizes[-1:] if method == "smooth" else (),
         compare=rotation_difference,
-        # SciPy's iteration diverges on these keys.
-        unlike=("SciPy",) if method != "slerp" else (),
+        # SciPy's cubic diverges on these keys, and numpy-quaternion flips its control points.
+        unlike=("SciPy", "numpy-quaternion") if method != "slerp" else (),
         target=functools.partial(sampling_target, method, is_sorted),
     )
 
@@ -187,7 +187,7 @@ def building_row(method: str, interface: str) -> Row:
         ours=functools.partial(build_in_c if interface == "C" else build_in_python, method),
         peers=peers,
         interface=interface,
-        sizes=(100, KEYS, 1_000_000, 10_000_000) if grows else (100, KEYS),
+        sizes=(100, 4_000, KEYS, 1_000_000, 10_000_000) if grows else (100, KEYS),
         threaded_sizes=(1_000_000,) if grows else (),
         compare=rotation_difference,
         target=functools.partial(building_target, method),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copyreg
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeGuard
 
 import numpy as np
 
@@ -83,16 +83,18 @@ class Spline(_lusine.SplineBase):
             raise ValueError("alpha makes the times, so give one or the other")
         times, origin = (None, None) if t is None else key_seconds(t)
         keys = np.asarray(as_array(q))
+        if tcb is not None:
+            tcb = as_rows("tcb", np.atleast_2d(tcb), 3).copy()
+        if velocities is not None:
+            velocities = as_rows("velocities", velocities, 3).copy()
         options = {
             "method": method,
             "closed": bool(closed),
             "path": path,
             "outside": outside,
             "ends": ends,
-            "tcb": None if tcb is None else as_rows("tcb", np.atleast_2d(tcb), 3).copy(),
-            "velocities": None
-            if velocities is None
-            else as_rows("velocities", velocities, 3).copy(),
+            "tcb": tcb,
+            "velocities": velocities,
             "frame": frame,
             "constant_speed": False,
             "is_single": precision(keys) is np.float32,
@@ -154,7 +156,7 @@ class Spline(_lusine.SplineBase):
     def constant_speed(self) -> Spline:
         """The same path between the same first and last times, followed at one angular speed.
 
-        >>> s = lu.Spline([0, 1, 4], lu.from_rotvec([[0, 0, 0], [0, 0, 1], [0, 0, 2]]))
+        >>> s = lu.Spline([0, 2, 4], lu.from_rotvec([[0, 0, 0], [0, 0, 0.5], [0, 0, 2]]))
         >>> s.constant_speed().velocity(3).round(9)
         array([0. , 0. , 0.5])
         """
@@ -208,11 +210,22 @@ def unflip(q: ArrayLike) -> Floats:
     array([[ 0. ,  0. ,  0. ,  1. ],
            [-0.6,  0. ,  0. ,  0.8]])
     """
+    if _is_packed(q, 4):
+        return _lusine.unflip(q)
     given = np.asarray(as_array(q))
     return _lusine.unflip(as_rows("q", given, 4)).astype(precision(given), copy=False)
 
 
+def _is_packed(value: object, width: int) -> TypeGuard[NDArray[np.float64]]:
+    """Whether C can take the rows as they lie."""
+    if type(value) is not np.ndarray or value.shape[1:] != (width,):
+        return False
+    return value.dtype == np.float64 and value.flags.c_contiguous and value.flags.aligned
+
+
 def as_rows(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
+    if _is_packed(value, width):
+        return value
     rows = np.asarray(as_array(value))
     if rows.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold real numbers, not {rows.dtype}")
