@@ -25,15 +25,19 @@ from lusine import CompileError, trait_run
 LAWS = proofs.ROOT / "laws"
 FUNCTION = re.compile(r"^\w[^\n(=]* (\w+)\([^{]*\)\s*(\{.*?^\})", re.MULTILINE | re.DOTALL)
 
-# What is replaced by what, the most telling first. Comments and types are hidden from these.
+# Comments, types and the conditions of `if`, which mostly choose between two paths that agree.
+LEFT_ALONE = re.compile(r"//.*|\bif \(.*?\) (?=return|\{|[\w.]+ [-+*]?= )|(?<=\w)<[^\n]*?>")
+
+# What is replaced by what, the most telling first.
 CHANGES = [
     (r"(?<= )\+(?=[ =])", "-"),
     (r"(?<= )-(?=[ =])", "+"),
     (r"(?<=[( ])-(?=[\w(])", ""),
     (r"(?<![\w.])\d+\.\d+(?![\w.])", r"(\g<0> + 0.25)"),
-    (r"(?<= )\*(?= )", "* -"),
-    (r"(?<= )==(?= )", "!="),
     (r"(?<=return )(?=[\w(])", "-"),
+    (r"(?<= )\*(?= )", "* -"),
+    (r"(?<=\.)x\b", "y"),
+    (r"(?<=\w\()(?=[a-z])", "-"),
 ]
 
 
@@ -47,9 +51,9 @@ class Mutant:
 
 def mutants_of(path: Path, function: re.Match[str]) -> Iterator[Mutant]:
     text, start = function.string, function.start(2)
-    body = re.sub(r"//.*|(?<=\w)<[^\n]*?>", lambda hidden: "_" * len(hidden[0]), function[2])
+    body = LEFT_ALONE.sub(lambda hidden: "_" * len(hidden[0]), function[2])
     for pattern, replacement in CHANGES:
-        # From the end, where the result is made. The start often only chooses between two paths.
+        # From the end, where the result is made.
         for site in reversed(list(re.finditer(pattern, body))):
             before = text[: start + site.start()] + site.expand(replacement)
             changed = before + text[start + site.end() :]

@@ -30,6 +30,9 @@ typedef struct shortcut {
   // The gufunc. With options, a function of them that returns a tuple of the gufunc and its last
   // inputs, or None to leave the call to `function`.
   PyObject *choice;
+  // The latest options and what was chosen for them, since a loop gives the same ones each time.
+  PyObject *options[MAX_PARAMETERS];
+  PyObject *chosen;
   char roles[MAX_PARAMETERS + 1];
 } shortcut;
 
@@ -244,31 +247,42 @@ static void compute(const call *c) {
   }
 }
 
-// Sets the law and the inputs that the options give. Returns what keeps those alive, or NULL.
-static PyObject *choose_law(const shortcut *self, PyObject *const *options, int option_count,
-                            call *c) {
-  if (option_count == 0) {
-    c->law = lu_py_gufunc_law(self->choice);
-    return c->law && c->law->input_count == c->given_count ? Py_NewRef(self->choice) : NULL;
+// Returns a new reference, or NULL with or without an exception.
+static PyObject *choose(shortcut *self, PyObject *const *options, int count) {
+  if (self->chosen && memcmp(options, self->options, count * sizeof(PyObject *)) == 0) {
+    return Py_NewRef(self->chosen);
   }
-  PyObject *chosen = PyObject_Vectorcall(self->choice, options, option_count, NULL);
-  if (!chosen && PyErr_ExceptionMatches(PyExc_TypeError)) {
-    PyErr_Clear(); // The function can say more than that an option is unhashable.
-  }
-  Py_ssize_t size = chosen && PyTuple_CheckExact(chosen) ? PyTuple_GET_SIZE(chosen) : 0;
-  c->law = size > 0 ? lu_py_gufunc_law(PyTuple_GET_ITEM(chosen, 0)) : NULL;
-  if (!c->law || c->law->input_count != c->given_count + size - 1) {
-    Py_XDECREF(chosen);
+  PyObject *chosen = PyObject_Vectorcall(self->choice, options, count, NULL);
+  if (!chosen) {
+    if (PyErr_ExceptionMatches(PyExc_TypeError)) {
+      PyErr_Clear(); // The function can say more than that an option is unhashable.
+    }
     return NULL;
   }
-  for (int i = 1; i < size; i++) {
-    c->inputs[c->given_count + i - 1] = PyTuple_GET_ITEM(chosen, i);
+  Py_CLEAR(self->chosen);
+  for (int i = 0; i < count; i++) {
+    Py_XSETREF(self->options[i], Py_NewRef(options[i]));
   }
+  Py_XSETREF(self->chosen, Py_NewRef(chosen));
   return chosen;
 }
 
+// Takes the law, and the inputs that come with it.
+static bool take_choice(call *c, PyObject *chosen) {
+  bool is_tuple = PyTuple_CheckExact(chosen) && PyTuple_GET_SIZE(chosen) > 0;
+  Py_ssize_t extra_count = is_tuple ? PyTuple_GET_SIZE(chosen) - 1 : 0;
+  c->law = lu_py_gufunc_law(is_tuple ? PyTuple_GET_ITEM(chosen, 0) : chosen);
+  if (!c->law || c->law->input_count != c->given_count + extra_count) {
+    return false;
+  }
+  for (int i = 0; i < extra_count; i++) {
+    c->inputs[c->given_count + i] = PyTuple_GET_ITEM(chosen, 1 + i);
+  }
+  return true;
+}
+
 // Returns NULL without an exception if the call is not one of the common ones.
-static PyObject *try_call(const shortcut *self, PyObject *const *bound) {
+static PyObject *try_call(shortcut *self, PyObject *const *bound) {
   // The buffers are left as they are, since clearing them would be a tenth of the call.
   call c;
   c.given_count = 0;
@@ -289,8 +303,9 @@ static PyObject *try_call(const shortcut *self, PyObject *const *bound) {
     }
   }
 
-  PyObject *chosen = choose_law(self, options, option_count, &c);
-  bool fits = chosen && take_inputs(&c) && (c.out == Py_None || take_out(&c));
+  PyObject *chosen = option_count ? choose(self, options, option_count) : Py_NewRef(self->choice);
+  bool fits =
+      chosen && take_choice(&c, chosen) && take_inputs(&c) && (c.out == Py_None || take_out(&c));
   Py_XDECREF(chosen);
   PyObject *result = !fits ? NULL : c.out == Py_None ? new_result(&c) : Py_NewRef(c.out);
   if (!result) {
@@ -302,7 +317,7 @@ static PyObject *try_call(const shortcut *self, PyObject *const *bound) {
 
 static PyObject *vectorcall(PyObject *object, PyObject *const *arguments, size_t flagged_count,
                             PyObject *keywords) {
-  const shortcut *self = (shortcut *)object;
+  shortcut *self = (shortcut *)object;
   PyObject *bound[MAX_PARAMETERS];
   if (bind(self, arguments, PyVectorcall_NARGS(flagged_count), keywords, bound)) {
     PyObject *result = try_call(self, bound);
@@ -349,6 +364,10 @@ static void free_shortcut(PyObject *object) {
   Py_DECREF(self->names);
   Py_DECREF(self->defaults);
   Py_DECREF(self->choice);
+  Py_XDECREF(self->chosen);
+  for (int i = 0; i < MAX_PARAMETERS; i++) {
+    Py_XDECREF(self->options[i]);
+  }
   Py_TYPE(object)->tp_free(object);
 }
 
