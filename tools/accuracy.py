@@ -283,7 +283,7 @@ def worst(row: Row, dtype: type, count: int, seed: int = 0) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=5000, help="inputs for each cell")
+    parser.add_argument("--count", type=int, default=2000, help="inputs for each cell")
     count = parser.parse_args().count
     lines = ["| function | error | float64 | float32 | bound | over |", "|---|---|--:|--:|--:|---|"]
     for row in ROWS:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._elementwise import apply, as_array, is_instance, precision, shortcut
+from ._elementwise import apply, as_array, check_items, is_instance, precision, shortcut
 from ._lusine import euler_convention, gufuncs
 
 if TYPE_CHECKING:
@@ -87,24 +88,29 @@ def _convention(seq: str, degrees: bool) -> Convention:
     return tuple(euler_convention(seq, degrees).tolist())
 
 
-def _is_short(seq: str) -> bool:
-    """Whether seq rightly names one or two turns."""
-    if not isinstance(seq, str) or not 0 < len(set(seq)) == len(seq) < 3:
-        return False
-    return set(seq) <= set("xyz") or set(seq) <= set("XYZ")
+# For each sequence of one or two turns, one of three that starts with it.
+_COMPLETED = {
+    "".join(axes[:count]): "".join(axes)
+    for letters in ("xyz", "XYZ")
+    for axes in permutations(letters)
+    for count in (1, 2)
+}
 
 
 def _from_euler_law(seq: str, degrees: bool) -> tuple[np.ufunc, Convention] | None:
-    return None if _is_short(seq) else (gufuncs["from_turns"], _convention(seq, degrees))
+    return None if seq in _COMPLETED else (gufuncs["from_turns"], _convention(seq, degrees))
 
 
 def _to_euler_law(seq: str, degrees: bool) -> tuple[np.ufunc, Convention]:
     return gufuncs["to_turns"], _convention(seq, degrees)
 
 
-def _with_three_turns(seq: str, angles: Any) -> tuple[str, Any]:
-    """Follow one or two turns with turns by zero."""
+def _three_angles(seq: str, angles: Any) -> Any:
+    """Follow the angles of one or two turns with zeros."""
+    if len(seq) == 1 and isinstance(angles, (int, float)):
+        return angles, 0, 0
     angles = as_array(np.asarray(angles) if np.isscalar(angles) else angles)
+    check_items("angles", angles, ())
     if len(seq) == 1 and angles.shape[-1:] != (1,):
         labelled = is_instance(angles, "xarray", "DataArray")
         angles = angles.expand_dims("turn", -1) if labelled else angles[..., None]
@@ -113,9 +119,8 @@ def _with_three_turns(seq: str, angles: Any) -> tuple[str, Any]:
             f"angles must have a last axis of length {len(seq)} for the sequence {seq!r}, "
             f"but its shape is {angles.shape}"
         )
-    others = [axis for axis in ("XYZ" if seq.isupper() else "xyz") if axis not in seq]
-    kept = (np.arange(3) < len(seq)).astype(precision(angles))
-    return seq + "".join(others), angles[..., np.arange(3) % len(seq)] * kept
+    kept = np.array([1, len(seq) - 1, 0], precision(angles))
+    return angles[..., [0, -1, -1]] * kept
 
 
 @shortcut(_from_euler_law)
@@ -130,8 +135,8 @@ def from_euler(
     >>> lu.from_euler("ZYX", [90, 0, 0], degrees=True)
     array([0.    , 0.    , 0.7071, 0.7071])
     """
-    if _is_short(seq):
-        seq, angles = _with_three_turns(seq, angles)
+    if isinstance(seq, str) and seq in _COMPLETED:
+        return from_euler(_COMPLETED[seq], _three_angles(seq, angles), degrees, out)
     return apply("from_turns", {"angles": angles}, out, (_convention(seq, degrees),))
 
 

@@ -126,7 +126,7 @@ def apply(
     try:
         return on_block(*arrays, out=out)
     except ValueError:
-        _check_broadcast(list(inputs), arrays, shapes)
+        _check_shapes(list(inputs), arrays, shapes, out)
         raise
 
 
@@ -136,14 +136,16 @@ def _compute(
     return gufuncs[law](*arrays, *constants, dtype=dtype, **options)
 
 
-def _check_broadcast(names: list[str], arrays: list[Any], shapes: list[Shape]) -> None:
-    """Say in the caller's terms if the inputs do not broadcast."""
+def _check_shapes(names: list[str], arrays: list[Any], shapes: list[Shape], out: Any) -> None:
+    """Say in the caller's terms if the inputs do not broadcast, or `out` does not fit them."""
     counts = {
         name: np.shape(array)[: np.ndim(array) - len(item)]
         for name, array, item in zip(names, arrays, shapes, strict=False)
     }
     try:
-        np.broadcast_shapes(*counts.values())
+        result = np.broadcast_shapes(*counts.values()) + shapes[-1]
     except ValueError:
         found = ", ".join(f"{name} has {count}" for name, count in counts.items())
         raise ValueError(f"the numbers of items do not broadcast together: {found}") from None
+    if getattr(out, "shape", result) != result:
+        raise ValueError(f"out must have the shape {result}, but has {out.shape}") from None

@@ -141,6 +141,33 @@ def test_broadcasting(case):
         assert_same(function(*arrays), function(*full))
 
 
+@pytest.mark.parametrize("function", [lu.step, lu.slerp])
+def test_random_broadcasts_of_views(function, dtype):
+    rng = np.random.default_rng(7)
+    items = FUNCTIONS[function.__name__][1:]
+    for whole in [
+        (2, 3, 5, 4),
+        (3, 47),
+        (3, 48),
+        (70, 1, 2, 70),
+        (4000, 3),
+        (2, 0, 3),
+        (2,) * 9,
+    ] * 6:
+        arrays = []
+        for item in items:
+            shape = tuple(int(rng.choice([1, n, n])) for n in whole)[rng.integers(2) :]
+            step = rng.choice([1, 2, -1])
+            arrays.append(inputs([item], (shape[0] * abs(step), *shape[1:]), dtype)[0][::step])
+        got = function(*arrays)
+        count = got.shape[:-1]
+        flat = [
+            np.broadcast_to(x, count + i).reshape(-1, *i)
+            for x, i in zip(arrays, items, strict=True)
+        ]
+        assert_same(got.reshape(-1, 4), function(*flat))
+
+
 @pytest.mark.parametrize("shape", [(), (3,)])
 def test_anything_but_float32_is_computed_in_float64(case, shape):
     function, items = case
@@ -187,7 +214,7 @@ def test_out(case, dtype):
     assert_same(function(*arrays, out=np.empty(want.shape)), want.astype(float))
 
     for wrong in [np.empty_like(want[1:]), np.broadcast_to(want, want.shape)]:
-        with pytest.raises(ValueError, match=r"shape|read-only"):
+        with pytest.raises(ValueError, match=r"out must have the shape|read-only"):
             function(*arrays, out=wrong)
 
 
