@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 # From here on, float64 seconds no longer tell nanoseconds apart.
 _COARSE_SECONDS = 2.0**23
 
+# As lu_need numbers them.
+_NEEDS = {None: 0, "orientations": 2, "rates": 3}
+
 # The reader's messages name its options as the command does.
 _OPTIONS = "columns prefix order euler angle-unit rate-unit time-column time-unit sample-rate times"
 
@@ -79,6 +82,7 @@ def _with_keywords(message: str) -> str:
 def read(
     path: str | os.PathLike[str],
     *,
+    need: Literal["orientations", "rates"] | None = None,
     order: Literal["xyzw", "wxyz"] | None = None,
     time_unit: str | None = None,
     time_column: str | None = None,
@@ -100,6 +104,7 @@ def read(
 
     Args:
         path: The file.
+        need: Keeps every row that has this, in a file whose orientations and rates have holes.
         order: Of a quaternion whose columns do not name its parts.
         time_unit: "s", "ms", "us" or "ns".
         time_column: The name of the clock to use.
@@ -117,6 +122,8 @@ def read(
         poses = lu.read("poses.txt")
         spline = lu.Spline(poses.t, poses.q)
     """
+    if need not in _NEEDS:
+        raise ValueError(f"need is {need!r}, but must be 'orientations', 'rates' or None")
     for name in path, times:
         # Raises FileNotFoundError and its kin, which the reader's status cannot tell apart.
         if name is not None and name != "-":
@@ -124,6 +131,7 @@ def read(
     try:
         fields = _lusine.read(
             os.fsencode(path),
+            _NEEDS[need],
             columns if columns is None or isinstance(columns, str) else ",".join(columns),
             prefix,
             order,

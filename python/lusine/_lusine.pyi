@@ -74,6 +74,7 @@ class SplineBase:
 def unflip(q: NDArray[np.float64], /) -> NDArray[np.float64]: ...
 def read(
     path: bytes,
+    need: int,
     columns: str | None,
     prefix: str | None,
     order: str | None,

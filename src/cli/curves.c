@@ -51,6 +51,7 @@ static void time_by_turns(lu_table *table, const lu_spline_def *keys) {
   for (size_t i = 0; i < def.count; i++) {
     table->recording.times[i] = (lu_time){llround(seconds[i] * 1e9), 0};
   }
+  note("timed the rows by their turns instead, over %g s", seconds[def.count - 1]);
   lu_spline_free(spline);
 }
 
@@ -80,6 +81,7 @@ lu_table *read_keys(const options *o, lu_need need, curve *c) {
   def->keys = keys->orientations;
   if (o->alpha) {
     time_by_turns(table, def);
+    def->alpha = lu_spline_defaults().alpha;
   }
   def->times = seconds_of(table);
   return table;

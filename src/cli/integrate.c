@@ -1,6 +1,7 @@
 // lusine integrate
 #include "cli/tables.h"
 
+#include <lusine/laws.h>
 #include <stdlib.h>
 
 static const char about[] = "Usage: lusine integrate FILE [OPTION...]\n"
@@ -49,6 +50,19 @@ static void remove_bias(lu_table *table, const double *seconds, double still, do
   note("removed a bias of %.6g, %.6g, %.6g rad/s", bias[0], bias[1], bias[2]);
 }
 
+// Samples of a rate do not tell all that happened between them, least of all in a dropout.
+static void report_drift(const lu_recording *log, const double *integrated) {
+  double *angles = allocate(log->count, sizeof *angles);
+  lu_distance(log->count, log->orientations, integrated, angles);
+  double largest = 0;
+  for (size_t i = 0; i < log->count; i++) {
+    largest = angles[i] > largest ? angles[i] : largest;
+  }
+  note("started from the file's first orientation, and strayed up to %.3g degrees from the rest",
+       largest * 180 / M_PI);
+  free(angles);
+}
+
 void run_integrate(int argc, char **argv) {
   options o = parse_options(argc, argv, FOR_INTEGRATE | FOR_WRITING, about, examples);
   lu_layout_def layout = read_layout_options(&o, false);
@@ -84,9 +98,9 @@ void run_integrate(int argc, char **argv) {
   } else if (def.frame != rows.frame) {
     note("took the rates to be in the %s frame instead", o.frame);
   }
-  if (!o.initial && rows.orientations && is_rotation(rows.orientations)) {
+  bool follows_file = !o.initial && rows.orientations && is_rotation(rows.orientations);
+  if (follows_file) {
     memcpy(def.initial, rows.orientations, sizeof def.initial);
-    note("started from the file's own first orientation");
   }
 
   double *seconds = seconds_of(table);
@@ -98,6 +112,9 @@ void run_integrate(int argc, char **argv) {
   def.velocities = rows.rates;
   rows.orientations = allocate(rows.count, sizeof(double[4]));
   require(lu_integrate(&def, rows.orientations));
+  if (follows_file) {
+    report_drift(&table->recording, rows.orientations);
+  }
   write_table(&o, table, &layout, &rows);
 
   free(rows.orientations);

@@ -89,8 +89,8 @@ static void read_times(schedule *s, const options *o, lu_outside outside) {
     }
   }
   if (count > 0 && outside == LU_OUTSIDE_ERROR && (!s->skips_outside || count == s->count)) {
-    fail("the time %s%s is outside %s, which runs from %s to %s: check the clocks, or give "
-         "--outside hold|extend",
+    fail("the time %s%s is outside %s, which runs from %s to %s: check the clocks and --at-unit, "
+         "or give --outside hold|extend",
          spell_time(s->table, first), count == s->count && count > 1 ? ", like all the rest," : "",
          s->table->name, spell_time(s->table, s->start), spell_time(s->table, s->end));
   }

@@ -33,6 +33,10 @@ bool lu_is_comment(lu_chars line) {
   while (line.begin < line.end && lu_is_blank(*line.begin)) {
     line.begin++;
   }
+  lu_chars word = {line.begin, line.begin + strcspn(line.begin, ",;\t \r\n")};
+  if (lu_is_listed(word, "#n/a #div/0! #value! #ref! #num! #name?")) {
+    return false; // A spreadsheet's error.
+  }
   return lu_starts_with(line, "#") || lu_starts_with(line, "%") || lu_starts_with(line, "//") ||
          lu_starts_with(line, "```");
 }
@@ -105,9 +109,16 @@ lu_chars lu_next_cell(lu_cells *cells) {
   return closing && closing + 1 == cell.end ? trim((lu_chars){begin + 1, closing}) : cell;
 }
 
+bool lu_may_have_thousands(lu_chars cell, char decimal_mark) {
+  cell.begin += cell.begin < cell.end && (*cell.begin == '-' || *cell.begin == '+');
+  size_t length = lu_length_of(cell);
+  return decimal_mark && length >= 5 && length <= 7 && *cell.begin != '0' &&
+         cell.end[-4] == (decimal_mark == '.' ? ',' : '.');
+}
+
 lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
   *value = NAN;
-  if (lu_length_of(cell) > LONGEST_NUMBER) {
+  if (lu_length_of(cell) > LONGEST_NUMBER || lu_may_have_thousands(cell, decimal_mark)) {
     return LU_CELL_TEXT;
   }
 
@@ -121,11 +132,7 @@ lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
     at++;
   }
   for (; at < cell.end; at++) {
-    if (*at == '.' && decimal_mark == ',') {
-      return LU_CELL_TEXT;
-    }
-    bool is_mark = *at == ',' && decimal_mark != '.' && at + 1 < cell.end;
-    plain[length++] = is_mark ? '.' : *at;
+    plain[length++] = *at == ',' && at + 1 < cell.end ? '.' : *at;
   }
 
   double number = 0;

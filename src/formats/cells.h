@@ -17,7 +17,7 @@ typedef struct lu_chars {
 
 typedef struct lu_dialect {
   char separator;    // A space stands for any run of spaces and tabs.
-  char decimal_mark; // Zero allows a point or a comma.
+  char decimal_mark; // That of most numbers, or zero if they have none.
 } lu_dialect;
 
 // What is left of a line.
@@ -67,6 +67,10 @@ lu_cells lu_cells_of(lu_chars line, char separator);
 
 // The next cell, without the blanks and quotes around it. There must be one.
 lu_chars lu_next_cell(lu_cells *cells);
+
+// Whether the cell is like "1,234" where decimals follow a point, or "1.234" where they follow a
+// comma. In any other number, either mark is a decimal mark.
+bool lu_may_have_thousands(lu_chars cell, char decimal_mark);
 
 // The value is NaN unless the cell is a number.
 lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value);

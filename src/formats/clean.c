@@ -144,7 +144,7 @@ static void drop_lost_rows(lu_reader *reader, bool needs_orientations, bool need
     }
   }
   if (kept == 0) {
-    lu_reject(reader, 0, "every row is lost: NaN, empty or zero");
+    lu_reject(reader, 0, "no row has all that is needed: each is NaN, empty or zero in part");
   }
   keep_rows(reader, kept);
   report(reader, lost, "dropped", "lost row", ", NaN, empty or zero");
@@ -327,19 +327,22 @@ void lu_clean_rows(lu_reader *reader) {
   bool has_signs = reader->values[LU_ROLE_QUATERNION] != NULL;
   make_quaternions(reader);
   // An IMU that estimates no orientation still has the columns, and so may a tracker for rates.
-  bool has_rates = !is_always_lost(reader, LU_ROLE_RATE);
   bool has_orientations = !is_always_lost(reader, LU_ROLE_QUATERNION);
+  bool has_rates = !is_always_lost(reader, LU_ROLE_RATE);
   bool needs_orientations =
-      need == LU_NEED_ORIENTATIONS || (need != LU_NEED_RATES && (has_orientations || !has_rates));
+      need == LU_NEED_ORIENTATIONS || (need != LU_NEED_RATES && has_orientations);
   bool needs_rates = !needs_orientations || (need == LU_NEED_ALL && has_rates);
+  if (needs_orientations ? !has_orientations : !has_rates) {
+    lu_reject(reader, 0, "in every row, %s",
+              needs_rates && reader->values[LU_ROLE_RATE]
+                  ? "a rate is NaN or empty"
+                  : "the orientation is NaN, empty or zero");
+  }
   if (!has_orientations) {
     forget(reader, LU_ROLE_QUATERNION);
   }
   if (need == LU_NEED_ALL && !has_rates) {
     forget(reader, LU_ROLE_RATE);
-  }
-  if (needs_orientations ? !has_orientations : !has_rates) {
-    lu_reject(reader, 0, "every row is lost: NaN, empty or zero");
   }
 
   drop_lost_rows(reader, needs_orientations, needs_rates);

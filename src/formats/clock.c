@@ -4,8 +4,8 @@
 // What the sample shows of a column that may be the clock.
 typedef struct stamps {
   size_t count;
-  bool has_mark; // A decimal mark, or the colons of a time of day.
-  bool has_fraction;
+  bool has_mark;     // A decimal mark, or the colons of a time of day.
+  bool has_fraction; // Or any text.
   double largest;
   double least_step;
   lu_chars example; // The second, since the first is so often zero.
@@ -107,22 +107,23 @@ static lu_column *likeliest_column(lu_reader *reader) {
 
 static const char *makers_unit(const lu_reader *reader, const lu_column_name *name,
                                const stamps *s) {
+  // No tool logs every 50 of its ticks, so such stamps have since been turned into seconds.
+  if (s->has_mark && s->least_step < 50) {
+    return NULL;
+  }
+  bool is_fine = strcmp(name->words, "sampletimefine") == 0;
+  bool is_own = lu_has_word(name->words, "time timestamp stamp");
   switch (reader->maker) {
   case LU_MAKER_EUROC:
   case LU_MAKER_ROS:
-    return s->has_mark ? NULL : "ns";
   case LU_MAKER_SENSOR_LOGGER:
-    return strcmp(name->words, "seconds_elapsed") == 0 ? "s" : s->has_mark ? NULL : "ns";
+    return is_own ? "ns" : NULL;
   case LU_MAKER_PX4:
-    // Resampling leaves parts of a microsecond, but no topic is logged at 20 kHz.
-    return lu_has_word(name->words, "timestamp") && (!s->has_fraction || s->least_step >= 50)
-               ? "us"
-               : NULL;
+    return is_own ? "us" : NULL;
   case LU_MAKER_XSENS:
-    return strcmp(name->words, "sampletimefine") == 0 && strstr(reader->preamble, "//") ? "100us"
-                                                                                        : NULL;
+    return is_fine && strstr(reader->preamble, "//") ? "100us" : NULL;
   case LU_MAKER_XSENS_DOT:
-    return strcmp(name->words, "sampletimefine") == 0 ? "us" : NULL;
+    return is_fine ? "us" : NULL;
   default:
     return NULL;
   }
@@ -212,9 +213,8 @@ static void use_column(lu_reader *reader, lu_column *column) {
     reader->derived.nanoseconds = nanoseconds;
     reader->derived.period.nanoseconds = llround(unit.scale * 1e9);
     reader->derived.wrap = wraps ? 0x1p32 : 0;
-  } else if (reader->def->time_unit && name->unit.quantity == LU_UNSTATED && unit.scale != 1) {
-    // Written again with fractions, the column would otherwise pass for seconds.
-    column->name = lu_format(reader->arena, "%s (%s)", column->name, unit.symbol);
+  } else if (reader->def->time_unit) {
+    lu_state_unit(reader, place, unit);
   }
 }
 
@@ -241,8 +241,11 @@ static void use_rate(lu_reader *reader, const char *rate) {
   }
   // A counter shows where samples were lost.
   lu_column *counter = column_called(reader, "counter packetcounter packet_counter frame sample");
+  if (counter && survey(reader, place_of(reader, counter)).has_fraction) {
+    counter = NULL;
+  }
   derive_from(reader, counter);
-  reader->derived.wrap = 0x1p16;
+  reader->derived.wrap = reader->maker == LU_MAKER_XSENS ? 0x1p16 : 0;
   reader->derived.starts_at_zero = true;
   lu_append(&reader->findings, "; times from %s at %s Hz",
             counter ? lu_quoted(reader, lu_chars_of(counter->name)) : "the rows", rate);

@@ -23,7 +23,15 @@ static const char *const vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
 static const char *const matrix_axes[] = {
     "00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33", "xx xy xz yx yy yz zx zy zz", NULL};
 
-static const char derived_parts[] = "cov var std sigma err bias offset delta reset deriv integral";
+// Columns that say something about a quantity, rather than being it.
+static bool is_statistic(const char *stem) {
+  return lu_has_part(stem, "varian sigma bias deriv integral") ||
+         lu_has_word(stem, "cov var std stddev err error");
+}
+
+static bool is_difference(const char *stem) {
+  return lu_has_part(stem, "delta offset oriinc") || lu_has_word(stem, "dq reset");
+}
 
 static lu_column *column_at(const lu_reader *reader, size_t place) {
   return &reader->table->layout.columns[place];
@@ -79,7 +87,8 @@ static set choose(lu_reader *reader, const char *const *shapes, ranking *rank, c
   int best_rank = 0;
   for (size_t i = 0; i < reader->table->layout.count; i++) {
     const lu_column_name *name = &reader->names[i];
-    int score = name->axis[0] ? rank(reader, name) : 0;
+    bool is_candidate = name->axis[0] && !is_statistic(name->stem) && !is_difference(name->stem);
+    int score = is_candidate ? rank(reader, name) : 0;
     score += score > 0 && prefix && strstr(name->words, prefix) ? PICKED : 0;
     for (const char *const *axes = shapes; *axes && score > 0 && score >= best_rank; axes++) {
       set s = gather(reader, i, *axes);
@@ -119,35 +128,35 @@ static void apply_unit(lu_reader *reader, set s, lu_column_unit unit, bool overr
     lu_column_unit own = reader->names[s.columns[i]].unit;
     column_at(reader, s.columns[i])->scale =
         own.quantity == unit.quantity && !overrides ? own.scale : unit.scale;
+    lu_state_unit(reader, s.columns[i], unit);
   }
 }
 
 // Orientations
 
+static bool may_be_quaternion(const lu_column_name *name) {
+  bool says_so = lu_has_word(name->stem, "q") || lu_has_part(name->stem, "quat orient attitude");
+  return (says_so || !lu_is_digit(name->axis[0])) && !is_statistic(name->stem);
+}
+
 static int quaternion_rank(const lu_reader *reader, const lu_column_name *name) {
   (void)reader;
-  bool says_so = lu_has_word(name->stem, "q") || lu_has_part(name->stem, "quat orient attitude");
-  if (lu_is_digit(name->axis[0]) && !says_so) {
+  if (!may_be_quaternion(name)) {
     return 0;
-  }
-  if (lu_has_part(name->stem, derived_parts)) {
-    return 1;
   }
   bool is_plain = lu_has_only_words(
       name->stem, "q quat quaternion orientation rot rotation element field pose transform rs");
-  return is_plain ? 3 : 2;
+  return is_plain ? 2 : 1;
 }
 
 static int matrix_rank(const lu_reader *reader, const lu_column_name *name) {
   (void)reader;
-  bool says_so =
-      !name->stem[0] || lu_has_word(name->stem, "r m mat matrix rot rotation dcm element");
-  return says_so && !lu_has_part(name->stem, derived_parts);
+  return !name->stem[0] || lu_has_word(name->stem, "r m mat matrix rot rotation dcm element");
 }
 
 static int euler_rank(const lu_reader *reader, const lu_column_name *name) {
   (void)reader;
-  if (lu_has_part(name->stem, derived_parts) || lu_has_part(name->stem, "gyr") ||
+  if (lu_has_part(name->stem, "gyr") ||
       (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_ANGLE)) {
     return 0;
   }
@@ -257,8 +266,8 @@ static int rate_rank(const lu_reader *reader, const lu_column_name *name) {
   const char *stem = name->stem;
   lu_quantity quantity = name->unit.quantity;
   bool is_foreign = quantity != LU_UNSTATED && quantity != LU_ANGULAR_RATE && quantity != LU_ANGLE;
-  if (lu_has_part(stem, derived_parts) || lu_has_part(stem, "acc euler") ||
-      lu_has_word(stem, "b bg") || (is_foreign && !reader->def->rate_unit)) {
+  if (lu_has_part(stem, "acc euler") || lu_has_word(stem, "b bg") ||
+      (is_foreign && !reader->def->rate_unit)) {
     return 0;
   }
   if (lu_is_any_of(stem, "world_w body_w")) {
@@ -288,8 +297,9 @@ static const char *stated_rate_unit(const lu_reader *reader, const lu_column_nam
       reader->maker == LU_MAKER_XSENS_DOT) {
     return "deg/s";
   }
-  bool is_si = reader->maker != LU_MAKER_UNKNOWN || lu_has_word(name->stem, "rad") ||
-               lu_is_any_of(name->stem, "world_w body_w");
+  bool is_si = (reader->maker == LU_MAKER_XSENS ? strstr(reader->preamble, "//") != NULL
+                                                : reader->maker != LU_MAKER_UNKNOWN) ||
+               lu_has_word(name->stem, "rad") || lu_is_any_of(name->stem, "world_w body_w");
   return is_si ? "rad/s" : NULL;
 }
 
@@ -326,8 +336,7 @@ static bool owns_quaternion(const lu_reader *reader, const char *stem) {
 }
 
 static int position_rank(const lu_reader *reader, const lu_column_name *name) {
-  if (lu_has_part(name->stem, derived_parts) ||
-      (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH)) {
+  if ((name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH)) {
     return 0;
   }
   bool says_so =
@@ -374,14 +383,14 @@ static lu_content content_of(const lu_reader *reader, size_t place) {
   }
   bool is_rotation =
       name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
-  return is_rotation ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
+  return is_rotation && !is_statistic(name->stem) ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
 }
 
 static void keep_the_rest(lu_reader *reader) {
   size_t count = reader->table->layout.count;
   for (size_t i = 0; i < count; i++) {
     for (const char *const *axes = quaternion_axes; *axes; axes++) {
-      set s = quaternion_rank(reader, &reader->names[i]) > 0 ? gather(reader, i, *axes) : (set){0};
+      set s = may_be_quaternion(&reader->names[i]) ? gather(reader, i, *axes) : (set){0};
       assign(reader, s, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
       if (s.size > 0) {
         column_at(reader, s.columns[0])->content = LU_CONTENT_ROTATION;

@@ -24,10 +24,10 @@ lu_census lu_take_census(lu_chars line, char separator) {
   return census;
 }
 
-// The end of the first `wanted` lines from `first` on that are not comments.
-static size_t end_of_sample(const lu_reader *reader, size_t first, size_t wanted) {
-  size_t end = first;
-  for (; end < reader->line_count && wanted > 0; end++) {
+// Comments do not count towards the sample.
+static size_t end_of_sample(const lu_reader *reader) {
+  size_t end = 0;
+  for (size_t wanted = LU_SAMPLE_ROWS; end < reader->line_count && wanted > 0; end++) {
     wanted -= !reader->lines[end].is_comment;
   }
   return end;
@@ -117,8 +117,24 @@ static bool is_like(lu_census line, lu_census usual) {
   return 2 * line.values > usual.values && 2 * line.texts < 2 * usual.texts + line.values;
 }
 
+// The first line like the usual row, unless it is only roughly so and a line of names comes later.
+static size_t first_full_row(const lu_census *censuses, size_t end, lu_census usual) {
+  size_t first = end;
+  for (size_t i = 0; i < end; i++) {
+    if (censuses[i].values == 0 && 2 * censuses[i].texts > usual.cells) {
+      first = end;
+    } else if (first == end && is_like(censuses[i], usual)) {
+      first = i;
+    }
+    if (first < end && censuses[i].cells == usual.cells && censuses[i].values >= usual.values) {
+      break;
+    }
+  }
+  return first;
+}
+
 size_t lu_find_dialect(lu_reader *reader) {
-  size_t end = end_of_sample(reader, 0, LU_SAMPLE_ROWS);
+  size_t end = end_of_sample(reader);
   char separator = find_separator(reader, end);
   lu_census *censuses = LU_NEW(reader->arena, lu_census, end);
   for (size_t i = 0; i < end; i++) {
@@ -128,9 +144,7 @@ size_t lu_find_dialect(lu_reader *reader) {
   }
 
   lu_census usual = usual_row(reader, censuses, end);
-  while (reader->first_row < end && !is_like(censuses[reader->first_row], usual)) {
-    reader->first_row++;
-  }
+  reader->first_row = first_full_row(censuses, end, usual);
   if (reader->first_row == end) {
     lu_reject(reader, 0, "its lines are too unlike each other to be a table");
   }

@@ -19,6 +19,13 @@ static const char *copy_name(lu_reader *reader, lu_chars cell) {
   char *name = LU_NEW(reader->arena, char, lu_length_of(cell) + 1);
   size_t length = 0;
   for (const char *at = cell.begin; at < cell.end && length < LONGEST_NAME; at++) {
+    // East Asian keyboards give brackets their full-width forms.
+    lu_chars rest = {at, cell.end};
+    if (lu_starts_with(rest, "\uff08") || lu_starts_with(rest, "\uff09")) {
+      name[length++] = lu_starts_with(rest, "\uff08") ? '(' : ')';
+      at += 2;
+      continue;
+    }
     name[length++] = (unsigned char)*at < ' ' ? ' ' : *at;
     at += *at == '"' && at + 1 < cell.end && at[1] == '"';
   }
@@ -96,10 +103,12 @@ static heading best_heading(lu_reader *reader, size_t width) {
 
 static bool has_repeats(const heading *h) {
   size_t xs = 0;
+  size_t qxs = 0;
   for (size_t i = 0; i < h->count; i++) {
-    xs += lu_is_any_of(h->names[i], "x qx");
+    xs += lu_is_any_of(h->names[i], "x");
+    qxs += lu_is_any_of(h->names[i], "qx");
   }
-  return xs > 1;
+  return xs > 1 || qxs > 1;
 }
 
 // Where names repeat, the lines above say whose they are. A group's name stands over its first
@@ -166,6 +175,13 @@ static void take_sample(lu_reader *reader) {
 void lu_name_column(lu_reader *reader, size_t column, const char *name) {
   reader->table->layout.columns[column] = (lu_column){.name = name, .scale = 1};
   reader->names[column] = lu_parse_column_name(reader->arena, name);
+}
+
+void lu_state_unit(lu_reader *reader, size_t column, lu_column_unit unit) {
+  const char **name = &reader->table->layout.columns[column].name;
+  if (unit.scale != 1 && reader->names[column].unit.quantity == LU_UNSTATED) {
+    *name = lu_format(reader->arena, "%s (%s)", *name, unit.symbol);
+  }
 }
 
 void lu_find_header(lu_reader *reader, size_t width) {

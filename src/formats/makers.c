@@ -103,6 +103,19 @@ static void name_columns(lu_reader *reader, const char *names) {
   }
 }
 
+static void check_lone_comma(lu_reader *reader) {
+  const lu_layout *layout = &reader->table->layout;
+  bool is_two_integers = layout->count == 2 && layout->dialect.separator == ',';
+  for (size_t i = 0; is_two_integers && i < 2 * reader->sample_rows; i++) {
+    is_two_integers =
+        strspn(reader->sample[i].begin, "-0123456789") >= lu_length_of(reader->sample[i]);
+  }
+  if (is_two_integers) {
+    lu_reject(reader, reader->header_line,
+              "its comma may part two columns or start the decimals: use a point, or add a header");
+  }
+}
+
 static void name_unnamed_columns(lu_reader *reader) {
   const lu_read_def *def = reader->def;
   size_t width = reader->table->layout.count;
@@ -115,6 +128,7 @@ static void name_unnamed_columns(lu_reader *reader) {
     reader->maker = LU_MAKER_KITTI;
     name_columns(reader, "r11 r12 r13 x r21 r22 r23 y r31 r32 r33 z");
   } else if (def->need == LU_NEED_TIMES) {
+    check_lone_comma(reader);
     name_columns(reader, "t");
   } else if (width == 8 || width == 17 || (width > 8 && def->order)) {
     name_columns(reader, "t x y z q1 q2 q3 q4");

@@ -137,6 +137,10 @@ void lu_find_header(lu_reader *reader, size_t width);
 
 void lu_name_column(lu_reader *reader, size_t column, const char *name);
 
+// Adds the unit to a name that has none, unless it is SI. A copy of the file could not be read
+// rightly without it.
+void lu_state_unit(lu_reader *reader, size_t column, lu_column_unit unit);
+
 static inline lu_chars lu_sample_cell(const lu_reader *reader, size_t row, size_t column) {
   return reader->sample[row * reader->table->layout.count + column];
 }

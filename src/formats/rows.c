@@ -104,22 +104,33 @@ static void parse_rows(void *context, size_t begin, size_t end) {
   }
 }
 
+// Whether it starts with up to three digits, a mark and three more.
+static bool has_thousands(lu_chars cell) {
+  const char *digits = "0123456789";
+  const char *at = cell.begin + (*cell.begin == '-');
+  size_t leading = strspn(at, digits);
+  const char *group = at + leading + strspn(at + leading, ".,' \u00a0\u202f");
+  return leading >= 1 && leading <= 3 && *at != '0' && group < cell.end &&
+         strspn(group, digits) == 3;
+}
+
 static const char *expectation(const lu_layout *layout, const lu_column *column, lu_chars cell) {
   double value = 0;
-  bool is_number = lu_read_number(cell, 0, &value) == LU_CELL_NUMBER;
-  if (column->role == LU_ROLE_TIME && layout->clock.is_dated) {
-    return layout->clock.zone ? "a date with a time zone, as the first is"
-                              : "a date without a time zone, as the first is";
+  lu_time time;
+  lu_clock clock;
+  bool is_time = column->role == LU_ROLE_TIME;
+  if (is_time && layout->clock.is_dated) {
+    return !lu_read_date(cell, &time, &clock) ? "a date such as 2024-03-15T10:00:00.25"
+           : clock.zone                       ? "a date without a time zone, as the first is"
+                                              : "a date with a time zone, as the first is";
   }
-  if (is_number && lu_read_number(cell, layout->dialect.decimal_mark, &value) == LU_CELL_TEXT) {
-    return layout->dialect.decimal_mark == ',' ? "a number with a decimal comma, as the others are"
-                                               : "a number with a decimal point, as the others are";
+  if (has_thousands(cell)) {
+    return "a plain number: save it without separators of thousands";
   }
-  if (column->role == LU_ROLE_TIME) {
-    return is_number ? "a time within 9e9 s of zero: is --time-unit right?"
-                     : "a time: write a number, or a date as 2024-03-15T10:00:00.25";
+  if (is_time && lu_read_number(cell, 0, &value) == LU_CELL_NUMBER) {
+    return "a time within 9e9 s of zero: is --time-unit right?";
   }
-  return "a number";
+  return is_time ? "a time: write a number, or a date as 2024-03-15T10:00:00.25" : "a number";
 }
 
 static _Noreturn void refuse_first_fault(lu_reader *reader) {

@@ -41,7 +41,7 @@ typedef struct decimal {
   int point;
 } decimal;
 
-static const char *scan_digits(const char *at, const char *end, char decimal_mark, decimal *d) {
+static const char *scan_digits(const char *at, const char *end, decimal *d) {
   bool has_digit = false;
   bool has_mark = false;
   for (; at < end; at++) {
@@ -52,7 +52,7 @@ static const char *scan_digits(const char *at, const char *end, char decimal_mar
       if (!is_leading_zero && d->count < MOST_DIGITS) {
         d->digits[d->count++] = (char)(*at - '0');
       }
-    } else if (!has_mark && (decimal_mark ? *at == decimal_mark : *at == '.' || *at == ',')) {
+    } else if (!has_mark && (*at == '.' || *at == ',')) {
       has_mark = true;
     } else {
       break;
@@ -86,11 +86,11 @@ static uint64_t digits_between(const decimal *d, int first, int last) {
   return value;
 }
 
-static bool read_decimal(lu_chars cell, int exponent, char decimal_mark, lu_time *time) {
+static bool read_decimal(lu_chars cell, int exponent, lu_time *time) {
   decimal d;
   d.count = 0;
   d.point = exponent + 9;
-  const char *stop = scan_digits(cell.begin, cell.end, decimal_mark, &d);
+  const char *stop = scan_digits(cell.begin, cell.end, &d);
   if (!stop || (stop < cell.end && !scan_power(stop, cell.end, &d))) {
     return false;
   }
@@ -115,7 +115,7 @@ static bool read_hours(lu_chars cell, lu_time *time) {
   }
   bool has_shape = at > cell.begin && cell.end - at >= 6 && at[0] == ':' && lu_is_digit(at[1]) &&
                    at[1] < '6' && lu_is_digit(at[2]) && at[3] == ':';
-  if (!has_shape || !read_decimal((lu_chars){at + 4, cell.end}, 0, 0, time) ||
+  if (!has_shape || !read_decimal((lu_chars){at + 4, cell.end}, 0, time) ||
       time->nanoseconds >= 60 * LU_BILLION) {
     return false;
   }
@@ -133,7 +133,8 @@ static lu_time negate(lu_time time) {
 bool lu_read_time(lu_chars cell, int exponent, char decimal_mark, lu_time *time) {
   bool is_negative = cell.begin < cell.end && *cell.begin == '-';
   cell.begin += is_negative || (cell.begin < cell.end && *cell.begin == '+');
-  if (!read_decimal(cell, exponent, decimal_mark, time) && !read_hours(cell, time)) {
+  if (lu_may_have_thousands(cell, decimal_mark) ||
+      (!read_decimal(cell, exponent, time) && !read_hours(cell, time))) {
     return false;
   }
   if (is_negative) {

@@ -78,14 +78,16 @@ static PyObject *describe(lu_recording *r) {
 
 static PyObject *read_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
   lu_read_def def = lu_read_defaults(NULL);
+  int need = LU_NEED_ALL;
   int sort = 0;
   int keep_signs = 0;
-  if (!PyArg_ParseTuple(arguments, "yzzzzzzzzzypp:read", &def.path, &def.columns, &def.prefix,
+  if (!PyArg_ParseTuple(arguments, "yizzzzzzzzzypp:read", &def.path, &need, &def.columns, &def.prefix,
                         &def.order, &def.euler, &def.angle_unit, &def.rate_unit, &def.time_column,
                         &def.time_unit, &def.sample_rate, &def.times, &sort, &keep_signs)) {
     return NULL;
   }
   def.times = def.times[0] ? def.times : NULL;
+  def.need = (lu_need)need;
   def.sort = sort;
   def.keep_signs = keep_signs;
   def.progress = lu_py_progress(NULL);
