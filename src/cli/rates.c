@@ -9,9 +9,10 @@ static const char about[] =
     "Adds to each row the angular velocity, in rad/s, of a curve through the rows.\n"
     "--method components differentiates a cubic through the quaternions' components.\n";
 
-static const char examples[] = "  lusine rates poses.txt --frame body -o gyro.csv\n"
-                               "  lusine rates poses.txt | lusine integrate -\n"
-"  lusine rates poses.txt --method slerp | lusine integrate - --hold after\n";
+static const char examples[] =
+    "  lusine rates poses.txt --frame body -o gyro.csv\n"
+    "  lusine rates poses.txt | lusine integrate -\n"
+    "  lusine rates poses.txt --method slerp | lusine integrate - --hold after\n";
 
 void run_rates(int argc, char **argv) {
   options o = parse_options(argc, argv, FOR_RATES | FOR_CURVES | FOR_WRITING, about, examples);

@@ -53,7 +53,10 @@ def test_slerp_agrees_with_scipy(poses):
         ([], {}),
         *((["--method", method], {"method": method}) for method in [*METHODS, "min-torque"]),
         (["--ends", "chord"], {"ends": "chord"}),
-        (["--method=catmull-rom", "--tcb=0.5,-0.2,0"], {"method": "catmull-rom", "tcb": [0.5, -0.2, 0]}),
+        (
+            ["--method=catmull-rom", "--tcb=0.5,-0.2,0"],
+            {"method": "catmull-rom", "tcb": [0.5, -0.2, 0]},
+        ),
         (["--velocities", "1,0,0,0,2,0"], {"velocities": [[1, 0, 0], [0, 2, 0]]}),
     ],
 )
@@ -74,7 +77,9 @@ def test_the_other_spline_options(tmp_path):
     out = table("resample", path, "--rate", 8, "--constant-speed", "--rates", "--frame", "body")
     assert np.ptp(np.linalg.norm(out["body_wx,body_wy,body_wz"], axis=1)) < 1e-6
 
-    out = table("resample", save(tmp_path, text_of("qx,qy,qz,qw", keys)), "--rate", 8, "--alpha", 0.5)
+    out = table(
+        "resample", save(tmp_path, text_of("qx,qy,qz,qw", keys)), "--rate", 8, "--alpha", 0.5
+    )
     assert apart(out.q, lu.Spline(None, keys, alpha=0.5)(out.t)) < 1e-8
 
     path = save(tmp_path, text_of("t,qx,qy,qz,qw,wx,wy,wz", np.arange(4.0), keys, keys[:, 1:]))
@@ -104,7 +109,9 @@ def test_times_do_not_drift(tmp_path, rate):
     start = 1760000000123456789
     rows = f"t_ns,qx,qy,qz,qw\n{start},0,0,0,1\n{start + 10**14},0,0,1,0\n"
     lines = run("resample", save(tmp_path, rows), "--rate", rate).stdout.splitlines()[1:]
-    exact = [start + round(k * 10**9 / Fraction(rate)) for k in range(int(10**5 * Fraction(rate)) + 1)]
+    exact = [
+        start + round(k * 10**9 / Fraction(rate)) for k in range(int(10**5 * Fraction(rate)) + 1)
+    ]
     assert [int(line.split(",")[0]) for line in lines] == exact
 
 
@@ -116,7 +123,9 @@ def test_at_keeps_the_order_and_the_digits_of_its_times(poses, tmp_path):
     for outside in "hold", "extend":
         out = table("resample", poses, "--at", at, "--outside", outside)
         assert apart(out.q, lu.Spline(T, Q, outside=outside)(out.t)) < 1e-11
-    assert "-1.0 is outside" in run("resample", poses, "--at", at, "--outside=error", status=1).stderr
+    assert (
+        "-1.0 is outside" in run("resample", poses, "--at", at, "--outside=error", status=1).stderr
+    )
 
 
 def test_at_takes_any_file_with_times(poses, tmp_path):
@@ -148,20 +157,21 @@ def test_other_columns_are_resampled_by_their_kind(tmp_path):
     lines = done.stdout.splitlines()
     assert lines[0] == header.replace("yaw;", "")
     assert lines[2].startswith('0,5;0;0;0;1;10,5;"a;b";')
-    assert [abs(float(cell.replace(",", "."))) for cell in lines[2].split(";")[-2:]] == pytest.approx(
-        [0.5**0.5] * 2
-    )
+    assert [
+        abs(float(cell.replace(",", "."))) for cell in lines[2].split(";")[-2:]
+    ] == pytest.approx([0.5**0.5] * 2)
     assert "left out the column 'yaw'" in done.stderr
 
 
 def test_convert_keeps_every_cell(tmp_path):
-    text = 'when,qw,qx,qy,qz,id,note,n\n2024-03-15T10:00:00.250Z,1,0,0,0,1760000000123456789,"a ""b""",\n'
+    text = "when,qw,qx,qy,qz,id,note,n\n"
+    text += '2024-03-15T10:00:00.250Z,1,0,0,0,1760000000123456789,"a ""b""",\n'
     assert run("convert", save(tmp_path, text)).stdout == text
 
 
 def test_text_cannot_become_a_formula(tmp_path):
     text = 't,qx,qy,qz,qw,=1+1,@SUM(A1),"a;=b"\n0.5,0,0,0,1,-1,+cmd,-2+3\n'
-    expected = 't,qx,qy,qz,qw,\'=1+1,\'@SUM(A1),"a;=b"\n0.5,0,0,0,1,-1,\'+cmd,\'-2+3\n'
+    expected = "t,qx,qy,qz,qw,'=1+1,'@SUM(A1),\"a;=b\"\n0.5,0,0,0,1,-1,'+cmd,'-2+3\n"
     assert run("convert", save(tmp_path, text)).stdout == expected
 
 
@@ -170,7 +180,10 @@ def test_euler_angles_wrap_or_run_on(tmp_path):
     q = Rotation.from_euler("ZYX", angles, degrees=True).as_quat()
     path = save(tmp_path, text_of("t,qx,qy,qz,qw", np.arange(12.0), q))
     names = "yaw_deg,pitch_deg,roll_deg"
-    assert np.abs(table("convert", path, "--to-euler=ZYX", "--continuous")[names] - angles).max() < 1e-11
+    assert (
+        np.abs(table("convert", path, "--to-euler=ZYX", "--continuous")[names] - angles).max()
+        < 1e-11
+    )
     assert np.abs(table("convert", path, "--to-euler=ZYX")[names]).max() <= 180
     text = run("convert", path, "--to-euler", "zxz", "--radians").stdout
     assert apart(table("convert", "-", "--euler", "zxz", stdin=text).q, q) < 1e-14

@@ -14,14 +14,20 @@ from scipy.spatial.transform import Rotation
 import lusine as lu
 
 T = np.array([0.5, 0.75, 1.25])
-Q = np.array([[0.1, -0.7, 0.1, 0.7], [0.18, -0.54, 0.26, 0.78], [0.2, -0.4, 0.4, 0.8]])
+Q = np.array([[0.1, -0.5, 0.5, 0.7], [0.18, -0.54, 0.26, 0.78], [0.2, -0.4, 0.4, 0.8]])
 P = np.array([[1.5, -2.25, 3], [1.75, -2.5, 3.5], [2, -2.125, 4]])
 W = np.array([[0.5, -0.25, 1.5], [0.75, -0.5, 1.25], [1, -0.125, 2]])
 
 
 def fields(i):
     rotation = Rotation.from_quat(Q[i])
-    values = {"i": i, "t": T[i], "ms": int(T[i] * 1e3), "us": int(T[i] * 1e6), "ns": int(T[i] * 1e9)}
+    values = {
+        "i": i,
+        "t": T[i],
+        "ms": int(T[i] * 1e3),
+        "us": int(T[i] * 1e6),
+        "ns": int(T[i] * 1e9),
+    }
     values |= {"ticks": int(T[i] * 1e4), "sec": int(T[i]), "nsec": int(T[i] % 1 * 1e9)}
     values |= zip(["qx", "qy", "qz", "qw"], Q[i], strict=True)
     values |= zip(["yaw", "pitch", "roll"], rotation.as_euler("ZYX", degrees=True), strict=True)
@@ -65,7 +71,8 @@ LAYOUTS = {
         "qp",
     ),
     "euroc imu": (
-        f"#timestamp [ns],{each('w_RS_S_{} [rad s^-1]', 'xyz')},{each('a_RS_S_{} [m s^-2]', 'xyz')}\n",
+        f"#timestamp [ns],{each('w_RS_S_{} [rad s^-1]', 'xyz')},"
+        f"{each('a_RS_S_{} [m s^-2]', 'xyz')}\n",
         "{ns}," + RATES + ",0,0,9.8",
         "w",
     ),
@@ -80,7 +87,8 @@ LAYOUTS = {
         "w",
     ),
     "px4 angular velocity": (
-        f"timestamp,timestamp_sample,{each('xyz[{}]', '012')},{each('xyz_derivative[{}]', '012')}\n",
+        f"timestamp,timestamp_sample,{each('xyz[{}]', '012')},"
+        f"{each('xyz_derivative[{}]', '012')}\n",
         "{us},{us}," + RATES + ",9,9,9",
         "w",
     ),
@@ -93,7 +101,8 @@ LAYOUTS = {
     "rostopic imu with no stamps or orientation": (
         f"%time,field.header.stamp,{each('field.orientation.{}', 'xyzw')},"
         f"{each('field.orientation_covariance{}', range(9))},"
-        f"{each('field.angular_velocity.{}', 'xyz')},{each('field.linear_acceleration.{}', 'xyz')}\n",
+        f"{each('field.angular_velocity.{}', 'xyz')},"
+        f"{each('field.linear_acceleration.{}', 'xyz')}\n",
         "{ns},0,0,0,0,0,-1,0,0,0,0,0,0,0,0," + RATES + ",0,0,9.8",
         "w",
     ),
@@ -133,7 +142,11 @@ LAYOUTS = {
         "{ms}," + DEGREES + ",{mmx},{mmy},{mmz}",
         "wp",
     ),
-    "units after spaces": ("time (ms)  wx [deg/s] wy [deg/s] wz [deg/s]\n", "{ms} {dx} {dy} {dz}", "w"),
+    "units after spaces": (
+        "time (ms)  wx [deg/s] wy [deg/s] wz [deg/s]\n",
+        "{ms} {dx} {dy} {dz}",
+        "w",
+    ),
     "a row of units": ("time,gx,gy,gz\nms,deg/s,deg/s,deg/s\n", "{ms}," + DEGREES, "w"),
     "a row of groups": (
         ",,Rotation,,,,Position,,\nFrame,Time (Seconds),X,Y,Z,W,X,Y,Z\n",
@@ -207,10 +220,11 @@ SPELLINGS = {
     "spaces after commas": PLAIN.replace(",", " , "),
     "decimal commas": PLAIN.replace(",", ";").replace(".", ","),
     "decimal commas and spaces": PLAIN.replace(",", " ").replace(".", ","),
-    "quoted decimal commas": '"' + PLAIN.replace(",", '","').replace(".", ",").replace("\n", '"\n"'),
+    "quoted decimal commas": '"'
+    + PLAIN.replace(",", '","').replace(".", ",").replace("\n", '"\n"'),
     "empty rows": PLAIN.replace("\n", "\n\n,,,,,,,\n  \n"),
     "trailing separators": PLAIN.replace("\n", ",,\n"),
-    "comments": PLAIN.replace("\n", '\n# it\'s "fine\n'),
+    "comments": PLAIN.replace("\n", "\n# it's \"fine\n"),
     "titles": "sep=,\nTrial 3\nRate,100\n1,2,3,4,5\n\n" + PLAIN,
     "capitals": PLAIN.upper(),
     "typographic minus": PLAIN.replace("-", "\u2212"),
@@ -235,7 +249,12 @@ def test_kitti_takes_its_times_from_another_file(tmp_path):
 def test_a_counter_shows_lost_samples_and_wraps(tmp_path):
     rows = "".join(f"{count}\t1\t0\t0\t0\n" for count in (65534, 65535, 0, 2))
     header = "Counter\tQuat_w\tQuat_x\tQuat_y\tQuat_z\n"
-    assert list(lu.read(save(tmp_path, "// Sample rate: 4.0Hz\n" + header + rows)).t) == [0, 0.25, 0.5, 1]
+    assert list(lu.read(save(tmp_path, "// Sample rate: 4.0Hz\n" + header + rows)).t) == [
+        0,
+        0.25,
+        0.5,
+        1,
+    ]
     assert list(lu.read(save(tmp_path, header + rows), sample_rate=0.5).t) == [0, 2, 4, 8]
 
 
@@ -300,7 +319,9 @@ def test_an_accelerometer_is_not_taken_for_a_gyro(tmp_path):
 
 def test_dirt_is_dropped_and_counted(tmp_path):
     rows = ["1,0,0,0,2", "2,nan,nan,nan,nan", "3,0,0,0,0", "4,,,,", "5,0,0,-0.6,-0.8", "5,1,0,0,0"]
-    path = save(tmp_path, "\n".join(["t,qx,qy,qz,qw", *rows, "6,0,0,0.8,0.6", "7,0,0,1,0", "99,0,0,1,0"]))
+    path = save(
+        tmp_path, "\n".join(["t,qx,qy,qz,qw", *rows, "6,0,0,0.8,0.6", "7,0,0,1,0", "99,0,0,1,0"])
+    )
     with pytest.warns(UserWarning, match=r"3 lost rows.*line 3.*1 row with a repeated.*line 7"):
         recording = lu.read(path)
     assert list(recording.t) == [1, 5, 6, 7, 99]
@@ -320,7 +341,9 @@ def test_sorting_and_need(tmp_path):
 def test_unix_nanoseconds_stay_exact_through_a_spline(tmp_path):
     stamps = 1760000000123456789 + 1000003 * np.arange(4)
     q = Rotation.from_rotvec(np.outer(np.arange(4), [0, 0, 0.1])).as_quat()
-    rows = (f"{stamp},{','.join(map(str, key))},0,0,0" for stamp, key in zip(stamps, q, strict=True))
+    rows = (
+        f"{stamp},{','.join(map(str, key))},0,0,0" for stamp, key in zip(stamps, q, strict=True)
+    )
     recording = lu.read(save(tmp_path, "\n".join(["stamp,qx,qy,qz,qw,wx,wy,wz", *rows])))
     assert_array_equal(recording.t, stamps.astype("datetime64[ns]"))
     assert_array_equal(recording.elapsed, np.arange(4) * 1000003 / 1e9)

@@ -1,21 +1,17 @@
 """The real recordings, and the file cases, through the command."""
 
 import json
-import sys
 from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pytest
 import quaternionic
+from file_tools import Csv, apart, run, save, table, text_of
 
 import lusine as lu
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests/python"))
-from file_tools import Csv, apart, run, save, table, text_of  # noqa: E402
-
-SHARED = ROOT.parent / "shared"
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 RECORDINGS = SHARED / "recordings"
 CASES = {case["id"]: case for case in json.loads((SHARED / "cases.json").read_text())}
 DEGREE = np.pi / 180
@@ -49,7 +45,9 @@ def test_each_is_read_with_no_options(name):
     recording = lu.read(RECORDINGS / name)
     assert list(recording.elapsed) == [float(stamp - stamps[0]) for stamp in stamps]
     assert apart(recording.q, numbers[:, q]) < 1e-15 if q else recording.q is None
-    assert (recording.position == numbers[:, position]).all() if position else not recording.position
+    assert (
+        (recording.position == numbers[:, position]).all() if position else not recording.position
+    )
     assert (recording.w == numbers[:, w[0]] * w[1]).all() if w else recording.w is None
     run("resample", RECORDINGS / name, "--rate", 30)
 
@@ -85,7 +83,10 @@ def test_gyros_follow_their_devices(gyro, device, degrees):
     truth = table("resample", RECORDINGS / device, "--at", RECORDINGS / gyro, "--outside", "hold")
     initial = ",".join(map(str, truth.q[0]))
     assert apart(truth.q, truth.q[:1]) > 45 * DEGREE
-    assert apart(table("integrate", RECORDINGS / gyro, "--initial", initial).q, truth.q) < degrees * DEGREE
+    assert (
+        apart(table("integrate", RECORDINGS / gyro, "--initial", initial).q, truth.q)
+        < degrees * DEGREE
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,10 @@ def test_epoch_nanoseconds(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "answer", "flags"),
-    [("nan-gap", "q_if_asked_to_bridge_gaps", []), ("extrapolate-after", "q", ["--outside=extend"])],
+    [
+        ("nan-gap", "q_if_asked_to_bridge_gaps", []),
+        ("extrapolate-after", "q", ["--outside=extend"]),
+    ],
 )
 def test_series_cases_as_files(name, answer, flags, tmp_path):
     case = CASES[name]
