@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _lusine
 from ._elementwise import as_array, is_instance, precision
-from ._times import key_seconds, seconds, times_at
+from ._times import as_times, key_seconds, seconds, times_at
 from ._torque import Torque, measure
 
 if TYPE_CHECKING:
@@ -81,6 +81,8 @@ class Spline(_lusine.SplineBase):
     ) -> None:
         if t is not None and alpha is not None:
             raise ValueError("alpha makes the times, so give one or the other")
+        if progress is not None and not callable(progress):
+            raise TypeError(f"progress must be a function, not {type(progress).__name__}")
         times, origin = (None, None) if t is None else key_seconds(t)
         keys = np.asarray(as_array(q))
         if tcb is not None:
@@ -99,7 +101,7 @@ class Spline(_lusine.SplineBase):
             "constant_speed": False,
             "is_single": precision(keys) is np.float32,
         }
-        stamps = None if origin is None else np.array(t)
+        stamps = None if origin is None else as_times(t).copy()
         self._build(times, as_rows("q", keys, 4), stamps, origin, options, alpha or 0, progress)
 
     def _build(

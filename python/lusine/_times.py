@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._elementwise import is_instance
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -23,7 +25,7 @@ _KINDS = {"M": "datetime64", "m": "timedelta64"}
 
 def key_seconds(t: Any) -> tuple[NDArray[np.float64], Origin]:
     """The times of a series as seconds, and the origin that they count from."""
-    times = _as_times(t)
+    times = as_times(t)
     if times.ndim != 1:
         raise ValueError(f"the times must have one axis, but their shape is {times.shape}")
     origin: Origin = None
@@ -37,7 +39,7 @@ def key_seconds(t: Any) -> tuple[NDArray[np.float64], Origin]:
 
 def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
     """Times of any shape as contiguous seconds from an origin of the same kind."""
-    times = _as_times(t)
+    times = as_times(t)
     kind, wanted = _kind(times), _kind(np.asarray(origin))
     if times.size == 0:
         return np.empty(times.shape)
@@ -69,8 +71,13 @@ def _kind(times: NDArray[Any]) -> str:
     return _KINDS.get(times.dtype.kind, "seconds")
 
 
-def _as_times(t: Any) -> NDArray[Any]:
-    times = np.asarray(t)
+def as_times(t: Any) -> NDArray[Any]:
+    """An array of numbers, datetime64 or timedelta64. Dates with a time zone become UTC."""
+    if is_instance(t, "numpy.ma", "MaskedArray") and np.ma.is_masked(t):
+        raise ValueError(f"the time at index {np.flatnonzero(t.mask)[0]} is masked")
+    # pandas would otherwise make an object of each date.
+    has_zone = getattr(getattr(t, "dtype", None), "tz", None)
+    times = np.asarray(t.values if has_zone else t)
     if times.dtype.kind == "O":
         items = [_numpy_time(item) for item in times.flat]
         times = np.array(items).reshape(times.shape)

@@ -10,6 +10,11 @@ enum {
   MAX_KEYS = 1000 * 1000 * 1000
 };
 
+// Useful values lie between -1 and 1.
+enum {
+  MAX_TCB = 1000
+};
+
 lu_spline_def lu_spline_defaults(void) {
   return (lu_spline_def){.method = LU_SMOOTH};
 }
@@ -85,7 +90,14 @@ static lu_status check_tcb(const lu_spline_def *def) {
         "the %zu that have two neighbours",
         def->tcb_count, def->count, inner);
   }
-  return lu_check_finite("tcb", def->tcb_count, 3, def->tcb);
+  LU_TRY(lu_check_finite("tcb", def->tcb_count, 3, def->tcb));
+  for (size_t i = 0; i < 3 * def->tcb_count; i++) {
+    if (fabs(def->tcb[i]) > MAX_TCB) {
+      return lu_fail(LU_BAD_INPUT, "tcb at index %zu holds %g, past the limit of %d either way",
+                     i / 3, def->tcb[i], MAX_TCB);
+    }
+  }
+  return LU_OK;
 }
 
 static lu_status check_timing(const lu_spline_def *def) {

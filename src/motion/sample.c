@@ -79,6 +79,22 @@ static bool is_inside(const lu_spline *spline, double time) {
   return time >= spline->times[0] && time <= spline->times[spline->count - 1];
 }
 
+static double distance_outside(const lu_spline *spline, double time) {
+  return time < spline->times[0] ? spline->times[0] - time
+                                 : time - spline->times[spline->count - 1];
+}
+
+static bool is_allowed(const lu_spline *spline, double time) {
+  switch (spline->outside) {
+  case LU_OUTSIDE_HOLD:
+    return isfinite(time);
+  case LU_OUTSIDE_EXTEND:
+    return distance_outside(spline, time) <= LU_LONGEST_INTERVAL;
+  default:
+    return is_inside(spline, time);
+  }
+}
+
 // Returns false, with nothing done, unless all the times are inside the keys.
 static bool sample_inside(const lu_spline *spline, size_t count, const double *times,
                           lu_samples samples) {
@@ -133,7 +149,7 @@ static bool sample_block(const lu_spline *spline, size_t count, const double *ti
 
   double clamped[BLOCK];
   for (size_t i = 0; i < count; i++) {
-    if (spline->outside == LU_OUTSIDE_ERROR || !isfinite(times[i])) {
+    if (!is_allowed(spline, times[i])) {
       return false;
     }
     clamped[i] = is_inside(spline, times[i]) ? times[i] : spline->times[0];
@@ -165,17 +181,15 @@ static void sample_range(void *context, size_t begin, size_t end) {
 static lu_status explain_refusal(const lu_spline *spline, size_t count, const double *times) {
   LU_TRY(lu_check_finite("the time", count, 1, times));
   size_t index = 0;
-  while (index < count - 1 && is_inside(spline, times[index])) {
+  while (index < count - 1 && is_allowed(spline, times[index])) {
     index++;
   }
-  double first = spline->times[0];
-  double last = spline->times[spline->count - 1];
-  bool is_early = times[index] < first;
-  return lu_fail(LU_BAD_INPUT,
-                 "the time at index %zu is outside the keys, %g s %s; set outside to 'hold' or "
-                 "'extend' to allow that",
-                 index, is_early ? first - times[index] : times[index] - last,
-                 is_early ? "before the first" : "after the last");
+  return lu_fail(LU_BAD_INPUT, "the time at index %zu is outside the keys, %g s %s; %s", index,
+                 distance_outside(spline, times[index]),
+                 times[index] < spline->times[0] ? "before the first" : "after the last",
+                 spline->outside == LU_OUTSIDE_ERROR
+                     ? "set outside to 'hold' or 'extend' to allow that"
+                     : "that is too far to extend the curve");
 }
 
 lu_status lu_sample_spline(const lu_spline *spline, size_t count, const double *times,

@@ -12,10 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Between these, in seconds, the square of a rate neither overflows nor underflows.
-static const double SHORTEST_INTERVAL = 1e-60;
-static const double LONGEST_INTERVAL = 1e60;
-
 // How far a closed curve's last key or velocity may be from its first: the rounding of binary32.
 static const double SEAM_TOLERANCE = 1e-6;
 
@@ -88,8 +84,10 @@ static lu_status space_by_alpha(lu_spline *spline, const lu_spline_draft *draft)
   for (size_t key = 1; key < spline->count; key++) {
     times[key] += times[key - 1];
     if (times[key] == times[key - 1]) {
-      return lu_fail(LU_BAD_INPUT,
-                     "the key at index %zu repeats the one before, so alpha gives it no time", key);
+      return lu_fail(
+          LU_BAD_INPUT,
+          "alpha gives the key at index %zu no time, as its turn from the one before is %g rad",
+          key, length(draft->chords[key - 1]));
     }
   }
   return LU_OK;
@@ -103,11 +101,11 @@ static lu_status set_times(lu_spline *spline, const lu_spline_draft *draft) {
   }
   for (size_t key = 1; key < spline->count; key++) {
     double interval = lu_segment_duration(spline, key - 1);
-    if (!(interval >= SHORTEST_INTERVAL && interval <= LONGEST_INTERVAL)) {
+    if (!(interval >= LU_SHORTEST_INTERVAL && interval <= LU_LONGEST_INTERVAL)) {
       return lu_fail(LU_BAD_INPUT,
                      "the time at index %zu is %g s after the one before, past the limits of %g s "
                      "and %g s",
-                     key, interval, SHORTEST_INTERVAL, LONGEST_INTERVAL);
+                     key, interval, LU_SHORTEST_INTERVAL, LU_LONGEST_INTERVAL);
     }
   }
   return LU_OK;
@@ -121,9 +119,9 @@ static lu_status take_velocities(const lu_spline *spline, lu_spline_draft *draft
   size_t stride = draft->all_given ? 1 : last;
   for (size_t i = 0; i < def->velocity_count; i++) {
     const double *velocity = def->velocities + 3 * i;
-    if (length(velocity) > 1 / SHORTEST_INTERVAL) {
+    if (length(velocity) > 1 / LU_SHORTEST_INTERVAL) {
       return lu_fail(LU_BAD_INPUT, "the velocity at index %zu is past the limit of %g rad/s", i,
-                     1 / SHORTEST_INTERVAL);
+                     1 / LU_SHORTEST_INTERVAL);
     }
     memcpy(draft->rates[i * stride], velocity, sizeof *draft->rates);
   }

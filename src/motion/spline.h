@@ -7,6 +7,10 @@
 
 #include <lusine/spline.h>
 
+// Between these, in seconds, the square of a rate neither overflows nor underflows.
+#define LU_SHORTEST_INTERVAL 1e-60
+#define LU_LONGEST_INTERVAL 1e60
+
 // One kind of piece. Both laws take (piece, span, time), where a piece is a struct of `size`
 // doubles and a span is the times at which it starts and ends. See laws/spline/piece.trait.
 typedef struct lu_shape {

@@ -187,6 +187,8 @@ def test_dask_times_stay_lazy():
         ({"t": changed(T, 4, np.nan)}, "time at index 4 is NaN"),
         ({"t": changed(T, 5, np.inf)}, "time at index 5 is infinite"),
         ({"t": changed(T, 5, 1e300)}, "index 5 .* past the limits"),
+        ({"t": np.ma.masked_equal(T, T[2])}, "time at index 2 is masked"),
+        ({"method": "catmull-rom", "tcb": [0, 1e200, 0]}, "tcb at index 0 .* past the limit"),
         ({"t": T[:, None]}, "times must have one axis"),
         ({"t": T[:5]}, "5 times but 6 keys"),
         ({"q": changed(Q, (2, 1), np.nan)}, "quaternion at index 2 is NaN"),
@@ -206,7 +208,7 @@ def test_dask_times_stay_lazy():
         ({"method": "squad", "ends": "natural"}, "'squad' does not offer natural ends"),
         ({"alpha": 0.5}, "one or the other"),
         ({"t": None, "alpha": np.nan}, "alpha is not a finite"),
-        ({"t": None, "alpha": 1, "q": changed(Q, 3, -Q[2])}, "key at index 3 repeats"),
+        ({"t": None, "alpha": 1, "q": changed(Q, 3, -Q[2])}, "key at index 3 no time"),
         ({"tcb": [0, 0, 0]}, "tcb belongs to the method 'catmull-rom'"),
         ({"method": "catmull-rom", "tcb": np.zeros((3, 3))}, "tcb has 3 rows"),
         ({"method": "catmull-rom", "tcb": [0, np.nan, 0]}, "tcb at index 0 is NaN"),
@@ -232,6 +234,8 @@ def test_a_bad_time_is_named():
     for outside in "error", "hold", "extend":
         with pytest.raises(ValueError, match="index 300 is NaN"):
             lu.Spline(T, Q, outside=outside)(changed(at, 300, np.nan))
+    with pytest.raises(ValueError, match=r"index 1 .* too far to extend"):
+        lu.Spline(T, Q, outside="extend")([-1e9, 1e300])
     for at in "3", None, 1j, True:
         with pytest.raises(TypeError, match="times must be"):
             lu.Spline(T, Q)(at)
