@@ -31,7 +31,7 @@ int lu_work_of(const lu_node *node) {
   }
 }
 
-static int latency_of(const lu_node *node) {
+int lu_latency_of(const lu_node *node) {
   int work = lu_work_of(node);
   bool is_arithmetic = node->op >= LU_OP_ADD && node->op <= LU_OP_FMA && node->type == LU_FLOAT;
   return work == 1 && is_arithmetic ? 4 : 2 * work;
@@ -68,7 +68,7 @@ lu_cost lu_estimate_cost(const lu_graph *graph, const lu_ref *roots, int root_co
     if (is_counted[placement.home[ref]]) {
       double turns = turns_of(graph, node);
       work += turns * lu_work_of(node);
-      ready[ref] += turns * latency_of(node);
+      ready[ref] += turns * lu_latency_of(node);
       latency = fmax(latency, ready[ref]);
     }
   }

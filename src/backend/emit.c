@@ -7,6 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+  TURN_OPERATIONS = 24,
+  TURN_CYCLES = 48
+};
+
 typedef struct emitter {
   const lu_graph *graph;
   lu_target target;
@@ -16,6 +21,7 @@ typedef struct emitter {
   const char *(*names)[LU_MAX_WAYS];
   int name_count;
   bool *escapes; // It is used after the block that computes it, and so is declared at the top.
+  int *ready;    // The cycles from the start of its turn until its value is known.
   lu_text text;
   int indent;
 } emitter;
@@ -33,7 +39,7 @@ enum {
 
 #define WRAPPING(sign)                                                                             \
   "(int32_t)((uint32_t)$0 " sign " (uint32_t)$1)", "(v_int)((v_unsigned)$0 " sign " (v_unsigned)$" \
-                                                                                  "1)"
+                                                   "1)"
 
 static const spelling spellings[] = {
     {LU_OP_ADD, LU_INT, WRAPPING("+")},
@@ -46,7 +52,6 @@ static const spelling spellings[] = {
     {LU_OP_DIVIDE, ANY, "$0 / $1", "$0 / $1"},
     {LU_OP_REMAINDER, ANY, "lu_remainder($0, $1)", "v_divide_int($0, $1, true)"},
     {LU_OP_NEGATE, LU_INT, "(int32_t)(0U - (uint32_t)$0)", "(v_int)-(v_unsigned)$0"},
-    {LU_OP_NEGATE, ANY, "-$0", "-$0"},
     {LU_OP_FMA, ANY, "fma$f($0, $1, $2)", "v_fma($0, $1, $2)"},
     {LU_OP_ABS, ANY, "fabs$f($0)", "v_abs($0)"},
     {LU_OP_COPYSIGN, ANY, "copysign$f($0, $1)", "v_copysign($0, $1)"},
@@ -214,37 +219,84 @@ static void write_constant(emitter *e, lu_ref ref) {
   lu_append_pattern(&e->text, e->target, splats[node_at(e, ref)->type], &value);
 }
 
-static void write_node(emitter *e, lu_ref ref) {
+// A negation is written where it is used, so that a fused multiply-add can take it in.
+static bool is_negation(const emitter *e, lu_ref ref) {
+  return node_at(e, ref)->op == LU_OP_NEGATE && node_at(e, ref)->type == LU_FLOAT;
+}
+
+static void write_value(emitter *e, lu_ref ref, int way) {
   const lu_node *node = node_at(e, ref);
-  if (node->op == LU_OP_CARRY) {
+  if (lu_is_supplied(node->op)) {
+    lu_append(&e->text, "%s", e->input(e->context, node, way));
     return;
   }
-  for (int way = 0; way < ways_of(e, ref); way++) {
-    if (e->schedule.placement.is_inside[ref]) {
-      begin_line(e);
-      lu_append(&e->text, "%s = ", e->names[ref][way]);
-    } else {
-      begin_definition(e, ref, way, false);
+  const char *arguments[3];
+  bool negates[2] = {false, false}; // The product, and what is added to it.
+  for (int i = 0; i < 3; i++) {
+    lu_ref operand = node->operands[i];
+    if (node->op == LU_OP_FMA && !is_scalar(e) && is_negation(e, operand)) {
+      negates[i == 2] ^= true;
+      operand = node_at(e, operand)->operands[0];
     }
-    if (lu_is_supplied(node->op)) {
-      lu_append(&e->text, "%s;\n", e->input(e->context, node, way));
-      continue;
-    }
-    const char *arguments[3];
-    for (int i = 0; i < 3; i++) {
-      arguments[i] = e->names[node->operands[i]][way];
-    }
-    if (node->op == LU_OP_SHIFT_LEFT || node->op == LU_OP_SHIFT_RIGHT) {
-      arguments[1] = lu_format(e->graph->arena, "%d", node->index);
-    }
-    const char *pattern = pattern_of(e, node);
-    if (is_scalar(e) && e->target.ways == 1 && e->schedule.placement.is_inside[ref]) {
-      pattern =
-          e->schedule.placement.regions[e->schedule.placement.home[ref]].polarity ? "$1" : "$2";
-    }
-    lu_append_pattern(&e->text, e->target, pattern, arguments);
-    lu_append(&e->text, ";\n");
+    arguments[i] = e->names[operand][way];
   }
+  const char *pattern = pattern_of(e, node);
+  const lu_placement *placement = &e->schedule.placement;
+  if (negates[0] || negates[1]) {
+    pattern = !negates[0]  ? "v_fms($0, $1, $2)"
+              : negates[1] ? "v_fnma($0, $1, -$2)"
+                           : "v_fnma($0, $1, $2)";
+  } else if (node->op == LU_OP_SHIFT_LEFT || node->op == LU_OP_SHIFT_RIGHT) {
+    arguments[1] = lu_format(e->graph->arena, "%d", node->index);
+  } else if (placement->is_inside[ref] && is_scalar(e) && e->target.ways == 1) {
+    pattern = placement->regions[placement->home[ref]].polarity ? "$1" : "$2";
+  }
+  lu_append_pattern(&e->text, e->target, pattern, arguments);
+}
+
+static void write_node(emitter *e, lu_ref ref, int way) {
+  const lu_node *node = node_at(e, ref);
+  if (is_negation(e, ref)) {
+    e->names[ref][way] = lu_format(e->graph->arena, "(-%s)", e->names[node->operands[0]][way]);
+    return;
+  }
+  if (node->op == LU_OP_CARRY || way >= ways_of(e, ref)) {
+    return;
+  }
+  if (e->schedule.placement.is_inside[ref]) {
+    begin_line(e);
+    lu_append(&e->text, "%s = ", e->names[ref][way]);
+  } else {
+    begin_definition(e, ref, way, false);
+  }
+  write_value(e, ref, way);
+  lu_append(&e->text, ";\n");
+}
+
+// The ways take turns at a few operations each. A turn is short enough that the processor sees
+// several at once, and long enough that its intermediate values never leave the registers. Returns
+// the step after this round of turns.
+static int write_turns(emitter *e, int first) {
+  const lu_step *steps = e->schedule.steps;
+  int end = first;
+  for (int count = 0, wait = 0;
+       steps[end].kind == LU_STEP_NODE && count < TURN_OPERATIONS && wait < TURN_CYCLES; end++) {
+    const lu_node *node = node_at(e, steps[end].subject);
+    int start = 0;
+    for (int i = 0; i < 3; i++) {
+      start = e->ready[node->operands[i]] > start ? e->ready[node->operands[i]] : start;
+    }
+    wait = start + lu_latency_of(node);
+    e->ready[steps[end].subject] = wait;
+    count += lu_work_of(node) > 0;
+  }
+  for (int way = 0; way < e->target.ways; way++) {
+    for (int at = first; at < end; at++) {
+      write_node(e, steps[at].subject, way);
+      e->ready[steps[at].subject] = 0;
+    }
+  }
+  return end;
 }
 
 // The next carry or select of a block that must have a value before the block begins, or 0.
@@ -311,7 +363,7 @@ static void advance_carries(emitter *e, int block) {
     lu_ref next = node_at(e, ref)->operands[2];
     for (int way = 0; next != ref && way < ways_of(e, ref); way++) {
       const char *value = e->names[next][way];
-      if (node_at(e, next)->op == LU_OP_CARRY) {
+      if (node_at(e, next)->op == LU_OP_CARRY || is_negation(e, next)) {
         const char *copy = lu_format(e->graph->arena, "t%d", ++e->name_count);
         begin_line(e);
         lu_append(&e->text, "const %s %s = %s;\n", lu_c_type(e->target, node_at(e, ref)->type),
@@ -333,6 +385,10 @@ static void close_block(emitter *e, int block) {
   lu_append(&e->text, "}\n");
 }
 
+static void note_use(int *last_use, lu_ref ref, int at) {
+  last_use[ref] = at > last_use[ref] ? at : last_use[ref];
+}
+
 static void find_escapes(emitter *e, const lu_ref *roots, int root_count) {
   const lu_schedule *schedule = &e->schedule;
   const lu_step *steps = schedule->steps;
@@ -342,21 +398,22 @@ static void find_escapes(emitter *e, const lu_ref *roots, int root_count) {
       const lu_node *node = node_at(e, steps[at].subject);
       for (int i = 0; i < 3; i++) {
         int use = node->op == LU_OP_CARRY && i == 2 ? steps[steps[at].block].end : at;
-        last_use[node->operands[i]] =
-            use > last_use[node->operands[i]] ? use : last_use[node->operands[i]];
+        note_use(last_use, node->operands[i], use);
       }
     } else if (steps[at].kind == LU_STEP_OPEN) {
       const lu_region *region = &schedule->placement.regions[steps[at].subject];
       lu_ref needed = region->loop ? node_at(e, region->loop)->operands[0] : region->condition;
-      last_use[needed] = at > last_use[needed] ? at : last_use[needed];
+      note_use(last_use, needed, at);
     }
   }
   for (int i = 0; i < root_count; i++) {
     last_use[roots[i]] = schedule->step_count;
   }
-  for (int at = 0; at < schedule->step_count; at++) {
-    if (steps[at].kind == LU_STEP_NODE) {
-      lu_ref ref = steps[at].subject;
+  for (int at = schedule->step_count - 1; at >= 0; at--) {
+    lu_ref ref = steps[at].subject;
+    if (steps[at].kind == LU_STEP_NODE && is_negation(e, ref)) {
+      note_use(last_use, node_at(e, ref)->operands[0], last_use[ref]);
+    } else if (steps[at].kind == LU_STEP_NODE) {
       const lu_step *scope = &steps[steps[at].block];
       if (schedule->placement.is_inside[ref] || node_at(e, ref)->op == LU_OP_CARRY) {
         scope = &steps[scope->block];
@@ -382,7 +439,7 @@ static const char *write_section(emitter *e, int block) {
   }
   for (int at = block + 1; at < steps[block].end; at++) {
     if (steps[at].kind == LU_STEP_NODE) {
-      write_node(e, steps[at].subject);
+      at = write_turns(e, at) - 1;
     } else if (steps[at].kind == LU_STEP_OPEN) {
       open_block(e, at);
     } else {
@@ -405,6 +462,7 @@ lu_code lu_emit(const lu_graph *graph, const lu_ref *roots, int root_count, lu_t
       .schedule = lu_make_schedule(graph, roots, root_count),
       .names = lu_arena_allocate(arena, graph->count, sizeof *e.names),
       .escapes = LU_NEW(arena, bool, graph->count),
+      .ready = LU_NEW(arena, int, graph->count),
       .text = lu_empty_text(arena),
       .indent = indent,
   };

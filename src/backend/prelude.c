@@ -204,6 +204,28 @@ static const helper helpers[] = {
      "#else\n"
      "#define v_fma __builtin_ia32_vfmadd$P256\n"
      "#endif"},
+    // GCC computes a negation apart if it has several uses.
+    {"v_fnma", VECTORS,
+     "#if defined(__clang__)\n"
+     "#define v_fnma(a, b, c) v_fma(-(a), b, c)\n"
+     "#elif defined(__aarch64__)\n"
+     FUNCTION "v_float v_fnma(v_float a, v_float b, v_float c) {\n"
+     "  __asm__(\"fmls %0.$L$M, %1.$L$M, %2.$L$M\" : \"+w\"(c) : \"w\"(a), \"w\"(b));\n"
+     "  return c;\n"
+     "}\n"
+     "#elif $W == 512\n"
+     "#define v_fnma(a, b, c) __builtin_ia32_vfnmadd$P512_mask(a, b, c, -1, 4)\n"
+     "#else\n"
+     "#define v_fnma __builtin_ia32_vfnmadd$P256\n"
+     "#endif"},
+    {"v_fms", VECTORS,
+     "#if defined(__clang__) || defined(__aarch64__)\n"
+     "#define v_fms(a, b, c) v_fma(a, b, -(c))\n"
+     "#elif $W == 512\n"
+     "#define v_fms(a, b, c) __builtin_ia32_vfmsub$P512_mask(a, b, c, -1, 4)\n"
+     "#else\n"
+     "#define v_fms __builtin_ia32_vfmsub$P256\n"
+     "#endif"},
     {"v_sqrt", X86,
      FUNCTION "v_float v_sqrt(v_float a) {\n"
      "  __asm__(\"vsqrt$P %1, %0\" : \"=v\"(a) : \"v\"(a));\n"

@@ -34,4 +34,7 @@ bool lu_is_supplied(lu_op op);
 // In simple operations.
 int lu_work_of(const lu_node *node);
 
+// In cycles.
+int lu_latency_of(const lu_node *node);
+
 #endif

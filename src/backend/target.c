@@ -37,10 +37,14 @@ const char *lu_c_type(lu_target target, lu_scalar type) {
 }
 
 int lu_best_ways(lu_target target, lu_cost cost) {
-  // The processor overlaps short bodies by itself, and long ones would take too long to compile.
-  if (target.isa == LU_ISA_SCALAR || cost.latency < 24 || cost.work > 2000) {
+  // The processor overlaps short bodies by itself.
+  if (target.isa == LU_ISA_SCALAR || cost.latency < 12) {
     return 1;
   }
-  bool has_registers = target.isa != LU_ISA_AVX2;
-  return has_registers && cost.work < 2 * cost.latency && cost.work < 200 ? 4 : 2;
+  int ways = cost.latency < 60 ? 2 : LU_MAX_WAYS;
+  // A long body has parallel work of its own, and its copies would crowd the instruction cache.
+  while (ways > 1 && ways * cost.work > 1600) {
+    ways /= 2;
+  }
+  return ways;
 }

@@ -1,8 +1,7 @@
 // Transposing packed items in registers, with networks of two-source shuffles.
 //
-// AVX2 shuffles cheaply only within each half of a vector. So there the halves are loaded and
-// stored apart, and each goes through the network of a vector half as long. We call that length a
-// group.
+// AVX2 shuffles cheaply only within each half of a vector. So there the halves are loaded
+// apart, and each goes through the network of a vector half as long. We call that length a group.
 #include "generate/generate.h"
 
 enum {
@@ -13,30 +12,28 @@ static int group_of(lu_target target) {
   return target.isa == LU_ISA_AVX2 ? target.lanes / 2 : target.lanes;
 }
 
-const char *transposing_prelude(lu_target target) {
-#define SHUFFLE                                                                                    \
-  "#ifdef __clang__\n"                                                                             \
-  "#define v_shuffle __builtin_shufflevector\n"                                                    \
-  "#else\n"                                                                                        \
-  "#define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (v_long){__VA_ARGS__})\n"                  \
+// clang-format off
+#define SHUFFLE \
+  "#ifdef __clang__\n" \
+  "#define v_shuffle __builtin_shufflevector\n" \
+  "#else\n" \
+  "#define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (v_long){__VA_ARGS__})\n" \
   "#endif\n"
-  static const char whole[] = SHUFFLE;
-  static const char halves[] = SHUFFLE
-      "typedef float v_half __attribute__((vector_size(16), aligned(4), may_alias));\n"
-      "typedef float v_halves __attribute__((vector_size(32)));\n"
-      "#ifdef __clang__\n"
-      "#define v_join(a, b) __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)\n"
-      "#define v_low(v) __builtin_shufflevector(v, v, 0, 1, 2, 3)\n"
-      "#define v_high(v) __builtin_shufflevector(v, v, 4, 5, 6, 7)\n"
-      "#else\n"
-      "#define v_join(a, b) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1)\n"
-      "#define v_low(v) __builtin_ia32_ps_ps256(v)\n"
-      "#define v_high(v) __builtin_ia32_vextractf128_ps256(v, 1)\n"
-      "#endif\n"
-      "#define v_load_halves(p, q) ((v_float)v_join(*(const v_half *)(p), *(const v_half *)(q)))\n"
-      "#define v_store_low(p, v) (*(v_half *)(p) = v_low((v_halves)(v)))\n"
-      "#define v_store_high(p, v) (*(v_half *)(p) = v_high((v_halves)(v)))\n";
-  return target.isa == LU_ISA_AVX2 ? halves : whole;
+
+// A broadcast and a blend keep out of the shuffles' way, as an insertion would not.
+#define HALVES \
+  "typedef float v_half __attribute__((vector_size(16), aligned(4), may_alias));\n" \
+  "#ifdef __clang__\n" \
+  "#define v_join(p, q) __builtin_shufflevector(*(p), *(q), 0, 1, 2, 3, 4, 5, 6, 7)\n" \
+  "#else\n" \
+  "#define v_join(p, q) __builtin_ia32_blendps256(__builtin_ia32_ps256_ps(*(p)), \\\n" \
+  "    __builtin_ia32_vbroadcastf128_ps256((const void *)(q)), 0xf0)\n" \
+  "#endif\n" \
+  "#define v_load_halves(p, q) ((v_float)v_join((const v_half *)(p), (const v_half *)(q)))\n"
+// clang-format on
+
+const char *transposing_prelude(lu_target target) {
+  return target.isa == LU_ISA_AVX2 ? SHUFFLE HALVES : SHUFFLE;
 }
 
 static const char *begin_vector(transposer *t) {
@@ -165,15 +162,25 @@ void write_packed_load(transposer *t, const char *pointer, int size, const char 
   transpose(t, vectors, size, true);
 }
 
-void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors) {
+// The two halves that lie side by side at `place`, when all the low ones come first.
+static const char *pair_halves(transposer *t, const char **vectors, int size, int place) {
   int group = group_of(t->target);
+  const char *name = begin_vector(t);
+  lu_append(t->text, "v_shuffle(%s, %s", vectors[place % size], vectors[(place + 1) % size]);
+  for (int lane = 0; lane < 2 * group; lane++) {
+    int side = lane / group;
+    lu_append(t->text, ", %d", (2 * side + (place + side) / size) * group + lane % group);
+  }
+  lu_append(t->text, ");\n");
+  return name;
+}
+
+void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors) {
   transpose(t, vectors, size, false);
   for (int i = 0; i < size; i++) {
-    lu_append(t->text, "%s%s(%s + %d, %s);\n", t->indent,
-              goes_by_halves(t, size) ? "v_store_low" : "v_store", pointer, i * group, vectors[i]);
-  }
-  for (int i = 0; goes_by_halves(t, size) && i < size; i++) {
-    lu_append(t->text, "%sv_store_high(%s + %d, %s);\n", t->indent, pointer, (size + i) * group,
-              vectors[i]);
+    const char *vector =
+        goes_by_halves(t, size) ? pair_halves(t, vectors, size, 2 * i) : vectors[i];
+    lu_append(t->text, "%sv_store(%s + %d, %s);\n", t->indent, pointer, i * t->target.lanes,
+              vector);
   }
 }
