@@ -25,11 +25,11 @@ def write_tumble() -> None:
 
 
 def write_gyro() -> None:
-    """A noisy, biased gyro: still for 2 s, then a quarter turn about its z, its y and its x."""
+    """A noisy, biased gyro: still for 2 s, then turns about its z, its y and its x."""
     t = np.arange(451) / 50
     rates = rng.normal([0.8, -0.5, 0.3], 0.05, (len(t), 3))
-    for start, axis in (2, 2), (4, 1), (6, 0):
-        rates[:, axis] += 90 * np.sin(np.pi / 2 * np.clip(t - start, 0, 2)) ** 2
+    for start, axis, degrees in (2, 2, 90), (4, 1, 40), (6, 0, 60):
+        rates[:, axis] += degrees * np.sin(np.pi / 2 * np.clip(t - start, 0, 2)) ** 2
     np.savetxt(
         FOLDER / "gyro.csv",
         np.column_stack([t, rates]),

@@ -121,4 +121,4 @@ def _draw_line(ax: Axes, times: Floats, values: Floats, **style: Any) -> Line2D:
         firsts = np.unique(np.searchsorted(times, edges))
         extremes = [np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)]
         times, values = np.repeat(times[firsts], 2), np.column_stack(extremes).ravel()
-    return ax.plot(times, values, linewidth=0.9 if is_long else 1.7, **style)[0]
+    return ax.plot(times, values, linewidth=1.2 if is_long else 1.7, **style)[0]

@@ -46,7 +46,7 @@ def sphere(
     lines = []
     for curve, path in zip(curves, paths, strict=True):
         marked = curve.marked_keys(span)
-        width = 1.9 if len(marked) else 1.0
+        width = 1.9 if len(marked) else 1.3
         lines.append(_draw_path(ax, path @ eye.T, 0.25, color=curve.colour, linewidth=width))
         keys = rotate(curve.orientations(marked), direction) @ eye.T
         _draw_path(ax, keys, 0.35, linestyle="", marker="o", ms=5, mfc="white", mec=INK, zorder=5)
