@@ -11,15 +11,15 @@ theme:
   features:
     - content.code.copy
     - navigation.sections
-
-plugins:
-  - offline
-  - search
+    - toc.integrate # Leaves room for lines of 100 characters.
 
 hooks:
   - tools/proofs.py
 
 markdown_extensions:
+  - pymdownx.highlight:
+      extend_pygments_lang:
+        - { name: trait, lang: cpp }
   - pymdownx.snippets:
       check_paths: true
   - pymdownx.superfences
