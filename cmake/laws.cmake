@@ -9,7 +9,6 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(law_isas neon)
 endif()
 
-# src/backend/target.c gives users' programs the same flags.
 set(avx2_flags -mavx2 -mfma)
 set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
 

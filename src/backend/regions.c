@@ -260,16 +260,19 @@ static void keep_costly_regions(placer *p, lu_placement *placement) {
   }
 }
 
-// A select that runs inside a skipped side costs nothing: its value starts as the other side's.
+// A select that runs inside a skipped side costs nothing: its value starts as the other side's. Of
+// two such sides, the costlier is the likelier to be skipped.
 static int region_of_side(const placer *p, lu_ref select) {
   int home = p->home[select];
+  int best = 0;
   for (int side = 1; side <= 2; side++) {
     int region = find_child(p, home, p->graph->nodes[select].operands[0], side == 1);
-    if (region && p->candidates[region].kept != p->candidates[home].kept) {
-      return region;
+    const candidate *c = &p->candidates[region];
+    if (region && c->kept != p->candidates[home].kept && c->work > p->candidates[best].work) {
+      best = region;
     }
   }
-  return 0;
+  return best;
 }
 
 lu_placement lu_place(const lu_graph *graph, const lu_ref *roots, int root_count) {
@@ -301,6 +304,7 @@ lu_placement lu_place(const lu_graph *graph, const lu_ref *roots, int root_count
     int side = home && graph->nodes[ref].op == LU_OP_SELECT ? region_of_side(&p, ref) : 0;
     placement.is_inside[ref] = side != 0;
     placement.home[ref] = p.candidates[side ? side : home].kept;
+    placement.regions[placement.home[ref]].has_selects |= side != 0;
   }
   return placement;
 }

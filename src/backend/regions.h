@@ -16,7 +16,8 @@ typedef struct lu_region {
   lu_ref loop; // Its LU_OP_LOOP, if it is one.
   lu_ref condition;
   bool polarity;
-  int loop_depth; // The loops that it is in, itself included.
+  bool has_selects; // Those on its own condition, so that it must follow the other side.
+  int loop_depth;   // The loops that it is in, itself included.
 } lu_region;
 
 typedef struct lu_placement {

@@ -140,7 +140,7 @@ static void link_tasks(scheduler *s) {
     const lu_region *region = region_at(s, index);
     int id = graph->count + index;
     lu_ref place = region->loop ? region->loop : last_select[region->condition];
-    s->tasks[id].key = 4 * place + 1 + region->polarity;
+    s->tasks[id].key = 4 * place + 1 + region->has_selects;
     wait_for(s, id, region->loop ? graph->nodes[region->loop].operands[0] : region->condition);
   }
 }

@@ -7,8 +7,12 @@ lu_target lu_target_for(lu_isa_id isa, lu_precision precision) {
   return (lu_target){.isa = isa, .precision = precision, .lanes = lanes, .ways = 1};
 }
 
-// cmake/laws.cmake gives the library's own laws the same flags.
-#define COMMON_FLAGS "-O2", "-ffp-contract=off", "-fno-math-errno"
+// The code is already optimised, so -O2 would only take a third longer. Without its "expensive"
+// optimisations GCC leaves the vector registers in a state that slows the caller, and Clang has
+// none.
+#define COMMON_FLAGS                                                                               \
+  "-O1", "-fexpensive-optimizations", "-Wno-ignored-optimization-argument", "-ffp-contract=off",   \
+      "-fno-math-errno"
 
 const char *const *lu_target_flags(lu_isa_id isa) {
   static const char *const plain[] = {COMMON_FLAGS, NULL};
