@@ -1,5 +1,6 @@
 // Loops. A short one is unrolled. One that writes fields or reduces them needs every site to finish
-// a turn before the next begins, so the host runs it. Any other is a loop within the graph.
+// a turn before the next begins, so the host runs it. It also runs an entry's loops that may be
+// long, since only between its turns can a run be stopped. Any other is a loop within the graph.
 #include "compiler/lowering.h"
 
 #include <string.h>
@@ -8,6 +9,11 @@
 enum {
   MAX_COPIES = 32,
   MAX_COPIES_OF_UPDATE = 8
+};
+
+// The most turns that an entry's loop may take without a chance to stop.
+enum {
+  MAX_UNWATCHED_TURNS = 1000
 };
 
 // A scalar that is kept from one turn to the next.
@@ -282,18 +288,19 @@ bool lu_lower_loop(lu_lowering *lowering, const lu_statement *statement) {
   lu_held held_stride = {&loop.stride, 1, lowering->held};
   lowering->held = &held_stride;
 
-  bool needs_host = frame->function->function.result->shape == LU_VOID &&
-                    (statement->effects & (LU_WRITES_OBJECTS | LU_REDUCES));
+  bool may_use_host = frame->function->function.result->shape == LU_VOID;
+  bool needs_host = may_use_host && (statement->effects & (LU_WRITES_OBJECTS | LU_REDUCES));
   bool must_unroll =
       statement->variable->picks_neighbours || (statement->effects & LU_PICKS_NEIGHBOURS);
   bool is_known = lu_is_constant(lowering->graph, loop.turns);
   int turns = is_known ? (int)lowering->graph->nodes[loop.turns].number : 0;
   bool is_short =
       turns <= 1 || turns * lowering->unrolled <= (needs_host ? MAX_COPIES_OF_UPDATE : MAX_COPIES);
+  bool may_be_long = !lowering->loop && (!is_known || turns > MAX_UNWATCHED_TURNS);
   bool returns = false;
   if (is_known && (is_short || must_unroll)) {
     returns = unroll(&loop, turns);
-  } else if (needs_host) {
+  } else if (needs_host || (may_use_host && may_be_long)) {
     loop_on_host(&loop);
   } else {
     loop_in_graph(&loop);

@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-// GCC's time grows faster than the length of a function. At these sizes it takes some seconds.
+// GCC's time grows faster than the length of a function. At these sizes it takes from one
+// second to, with a thousand planes in a stage, twenty.
 enum {
   MAX_STAGE_STATEMENTS = 12000,
-  MAX_STATEMENTS = 40000
+  MAX_STATEMENTS = 24000
 };
 
 // Interleaving copies a stage's statements, so it is kept to stages that stay below this.

@@ -53,6 +53,11 @@ class RandomProgram:
             f"namespace t;\nstruct site {{ {fields} }};\n{lattices}\n"
             f"struct {{ {totals} }} totals;\nhost struct {{ int turns; }} settings;\n"
             "float wrap(float x) { return x - 16.0 * floor(x / 16.0) - 8.0; }\n"
+            "float repeat(float x, float y, int n) {\n"
+            "  var z = x;\n"
+            "  for (int i = 0; i < n; i++) { z = y - abs(z); }\n"
+            "  return z;\n"
+            "}\n"
             f"void main() {{\n{body.text}}}\n"
         )
 
@@ -148,6 +153,8 @@ class RandomProgram:
             ("{} * {} + 3", lambda a, b: a * b + 3),
             ("min({}, abs({}))", lambda a, b: np.minimum(a, np.abs(b))),
         ]
+        if kind == "float":
+            forms += [("repeat({}, {}, settings.turns)", lambda a, b: b - np.abs(b - np.abs(a)))]
         if kind == "float" and not self.is_exact:
             forms += [
                 ("exp({}) / sqrt(2.0 + {})", lambda a, b: np.exp(a) / np.sqrt(2 + b)),
@@ -173,7 +180,12 @@ class RandomProgram:
     def definition(self, lattice):
         name, value = self.fresh_name(), self.value(lattice, "float", 2)
         self.variables.append((name, lattice, "float"))
-        return Code(f"let {name} = {value.text};\n", lambda s: s.update({name: value.run(s)}))
+        return Code(f"var {name} = {value.text};\n", lambda s: s.update({name: value.run(s)}))
+
+    def reassignment(self):
+        name, lattice, _ = self.random.choice(self.variables)
+        value = self.value(lattice, "float", 2)
+        return Code(f"{name} = {value.text};\n", lambda s: s.update({name: value.run(s)}))
 
     def loop(self, depth):
         index, body = self.fresh_name(), self.block(self.random.randint(1, 3), depth - 1)
@@ -197,10 +209,12 @@ class RandomProgram:
     def statement(self, depth):
         lattice = self.random.choice([None, *self.lattices, *self.lattices, *self.lattices])
         choice = self.random.random()
-        if depth > 0 and choice < 0.1:
+        if depth > 0 and choice < 0.13:
             return self.loop(depth)
         if choice < 0.25:
             return self.definition(lattice)
+        if self.variables and choice > 0.8:
+            return self.reassignment()
         return self.branch(lattice) if choice < 0.35 else self.assignment(lattice)
 
     def block(self, count, depth):

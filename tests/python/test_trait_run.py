@@ -39,6 +39,11 @@ void main() {
   totals.steps += 1;
   totals.total = sum(plate.heat);
 }
+void long_sum() {
+  var heat = plate.heat;
+  for (int i = 0; i < settings.turns; i++) { heat = 0.5 * heat + sin(heat / 1 K * 1 rad) * 1 K; }
+  plate.heat = heat;
+}
 void long_step() {
   for (int i = 0; i < settings.turns; i++) {
     plate.inner.hits = plate.inner.hits[0, 1] + 1;
@@ -255,6 +260,19 @@ def test_progress_can_stop_a_loop_after_a_whole_turn(program):
 
     program.run("demo.main", progress=fractions.append)
     assert fractions[-1] == 1
+
+
+def test_a_loop_over_variables_can_be_stopped_too(program):
+    program.store("demo.plate", "heat", 1)
+    program.store("demo.settings", "turns", 2**31 - 1)
+    with pytest.raises(ZeroDivisionError):
+        program.run("demo.long_sum", progress=lambda fraction: 1 / 0)
+    assert np.all(program.load("demo.plate", "heat") == 1)
+
+    program.store("demo.settings", "turns", 100)
+    program.run("demo.long_sum")
+    heat = program.load("demo.plate", "heat")
+    assert np.abs(0.5 * heat - np.sin(heat)).max() < 1e-6 < heat.min()
 
 
 def test_threads_take_turns_at_one_program(program):
