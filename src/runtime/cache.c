@@ -23,12 +23,11 @@
 enum {
   DAY = 24 * 60 * 60,
   ENTRY_LIFE = 30 * DAY,
-  BUILDS_PER_SWEEP = 16,
   MAX_ENTRY_SIZE = 64 << 20, // Far above what the limit on emitted C allows.
 };
 
 static const uint64_t HASH_SEED = 0xcbf29ce484222325;
-static const char *const WORK_FILES[] = {"program.c", "program.so", "log", "entry"};
+static const char *const WORK_FILES[] = {"program.c", "program.so", "log"};
 
 typedef struct path {
   char chars[PATH_MAX];
@@ -42,7 +41,6 @@ typedef struct bytes {
 typedef struct job {
   const lu_toolchain *toolchain;
   const char *source;
-  uint64_t key_hash;
   path cache; // Empty if there is none.
   path entry;
   path work; // A new folder that only this job uses.
@@ -136,23 +134,31 @@ static void remove_work(const char *folder) {
   rmdir(folder);
 }
 
-// Removes old entries, and the folders of processes that were killed while they compiled.
+static bool is_named(const struct dirent *item, const char *pattern) {
+  return fnmatch(pattern, item->d_name, 0) == 0;
+}
+
+// Removes old entries, and what was left by processes that were killed while they compiled.
 static void sweep(const char *cache) {
   DIR *folder = opendir(cache);
   if (!folder) {
     return;
   }
   for (const struct dirent *item; (item = readdir(folder));) {
-    path name = join(cache, item->d_name);
+    bool is_entry = is_named(item, "lusine-????????????????.so");
+    bool is_work = is_named(item, "lusine-work-??????");
     struct stat file;
-    if (lstat(name.chars, &file) != 0 || !is_only_ours(&file)) {
+    if (!(is_entry || is_work || is_named(item, "lusine-draft-??????")) ||
+        fstatat(dirfd(folder), item->d_name, &file, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !is_only_ours(&file) ||
+        difftime(time(NULL), file.st_mtime) < (is_entry ? ENTRY_LIFE : DAY)) {
       continue;
     }
-    double age = difftime(time(NULL), file.st_mtime);
-    if (age > ENTRY_LIFE && fnmatch("lusine-????????????????.so", item->d_name, 0) == 0) {
-      unlink(name.chars);
-    } else if (age > DAY && fnmatch("lusine-work-??????", item->d_name, 0) == 0) {
+    path name = join(cache, item->d_name);
+    if (is_work) {
       remove_work(name.chars);
+    } else {
+      unlink(name.chars);
     }
   }
   closedir(folder);
@@ -189,14 +195,16 @@ static void remember(const job *j, const char *object) {
                    text_bytes(j->toolchain->identity),
                    text_bytes(j->source),
                    {(char *)&checksum, sizeof checksum}};
-  path draft = join(j->work.chars, "entry");
-  if (write_new_file(draft.chars, parts, sizeof parts / sizeof *parts)) {
-    (void)rename(draft.chars, j->entry.chars);
+  // Beside the entry, since the work may be on another file system.
+  char name[] = "lusine-draft-XXXXXX";
+  memcpy(strrchr(name, '-'), strrchr(j->work.chars, '-'), sizeof "-XXXXXX");
+  path draft = join(j->cache.chars, name);
+  if (!write_new_file(draft.chars, parts, sizeof parts / sizeof *parts) ||
+      rename(draft.chars, j->entry.chars) != 0) {
+    unlink(draft.chars);
   }
   free(code.data);
-  if (j->key_hash % BUILDS_PER_SWEEP == 0) {
-    sweep(j->cache.chars);
-  }
+  sweep(j->cache.chars);
 }
 
 static lu_status recall_or_build(const job *j, void **handle) {
@@ -237,10 +245,10 @@ static bool is_safe_folder(const char *name) {
 
 lu_status lu_load_code(const lu_toolchain *toolchain, const char *source, void **handle) {
   job j = {.toolchain = toolchain, .source = source, .cache = cache_folder()};
-  j.key_hash = add_to_hash(HASH_SEED, toolchain->identity, strlen(toolchain->identity));
-  j.key_hash = add_to_hash(j.key_hash, source, strlen(source));
+  uint64_t hash = add_to_hash(HASH_SEED, toolchain->identity, strlen(toolchain->identity));
+  hash = add_to_hash(hash, source, strlen(source));
   char name[32];
-  snprintf(name, sizeof name, "lusine-%016" PRIx64 ".so", j.key_hash);
+  snprintf(name, sizeof name, "lusine-%016" PRIx64 ".so", hash);
   j.entry = join(j.cache.chars, name);
 
   const char *temporary = setting("TMPDIR")[0] == '/' ? setting("TMPDIR") : "/tmp";

@@ -12,7 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifndef __linux__
 extern char **environ;
+#endif
 
 enum {
   MAX_WORDS = 128

@@ -106,6 +106,21 @@ def test_a_process_killed_while_compiling_leaves_no_entry(setup, monkeypatch):
     assert result() == 7
     assert setup.compiles() == 2
 
+    # In time a later build clears away both the wreck and the entry, but nothing of the user's.
+    (setup.cache / "notes.so").touch()
+    for path in setup.entries():
+        os.utime(path, (0, 0))
+    assert result(TEXT.replace("7", "8")) == 8
+    assert [path.suffix for path in setup.entries()] == [".so", ".so"]
+    assert (setup.cache / "notes.so").exists()
+
+
+def test_a_folder_that_others_may_write_to_still_serves(setup):
+    setup.cache.mkdir(parents=True)
+    setup.cache.chmod(0o775)
+    assert result() == result() == 7
+    assert setup.compiles() == len(setup.entries()) == 1
+
 
 def test_programs_run_without_a_cache(setup, tmp_path, monkeypatch):
     monkeypatch.delenv("LUSINE_CACHE")
