@@ -12,7 +12,6 @@ enum {
   BUFFER_BYTES = LU_MAX_PORT_SCALARS * MAX_BLOCK_BYTES,
   CHUNK_BYTES = 16384, // Half of the smallest level 1 cache.
   MAX_CHUNK_VECTORS = 32,
-  FEW_ITEMS = 2, // So many are quicker one by one than padded to a block.
 };
 
 typedef struct job {
@@ -132,22 +131,45 @@ static void run_packed(const job *j, size_t begin, size_t end) {
   j->batch->run((end - begin) >> __builtin_ctz(j->batch->block), streams);
 }
 
+static void run_blocks(const job *j, size_t begin, size_t end) {
+  if (j->buffered) {
+    run_buffered(j, j->buffered, begin, end);
+  } else {
+    run_packed(j, begin, end);
+  }
+}
+
+static bool is_in_place(const job *j) {
+  for (int output = j->law->input_count; output < j->port_count; output++) {
+    for (int input = 0; input < j->law->input_count; input++) {
+      if (j->layouts[output].data == j->layouts[input].data) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 static void run_range(void *context, size_t begin, size_t end) {
   const job *j = context;
   if (!j->batch) {
     run_one_by_one(j, begin, end);
     return;
   }
-  size_t tail = end - ((end - begin) & (j->batch->block - 1));
-  if (begin < tail && j->buffered) {
-    run_buffered(j, j->buffered, begin, tail);
-  } else if (begin < tail) {
-    run_packed(j, begin, tail);
+  size_t block = j->batch->block;
+  size_t left = (end - begin) & (block - 1);
+  size_t tail = end - left;
+  if (begin < tail) {
+    run_blocks(j, begin, tail);
   }
-  if (end - tail > FEW_ITEMS) {
-    run_buffered(j, UINT32_MAX, tail, end);
-  } else {
+  // The last items go whichever way is quickest: in a block that repeats some before them, one by
+  // one if there are no more than a block has vectors, or in a block that is padded.
+  if (left > 1 && begin < tail && !j->buffered && !is_in_place(j)) {
+    run_packed(j, end - block, end);
+  } else if (left * j->batch->lanes <= block + j->batch->lanes) {
     run_one_by_one(j, tail, end);
+  } else {
+    run_buffered(j, UINT32_MAX, tail, end);
   }
 }
 
