@@ -25,6 +25,18 @@ static inline bool are_same(double a, double b) {
   return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
+static inline double get_number(const void *array, size_t index, lu_precision precision) {
+  return precision == LU_SINGLE ? ((const float *)array)[index] : ((const double *)array)[index];
+}
+
+static inline void set_number(void *array, size_t index, lu_precision precision, double number) {
+  if (precision == LU_SINGLE) {
+    ((float *)array)[index] = (float)number;
+  } else {
+    ((double *)array)[index] = number;
+  }
+}
+
 // A seeded number in [-1, 1), the same on every platform.
 static inline double random_signed(uint64_t *state) {
   *state = *state * 6364136223846793005U + 1442695040888963407U;

@@ -78,16 +78,4 @@ static inline bool is_native(lu_isa_id isa) {
 #endif
 }
 
-static inline double get_number(const void *array, size_t index, lu_precision precision) {
-  return precision == LU_SINGLE ? ((const float *)array)[index] : ((const double *)array)[index];
-}
-
-static inline void set_number(void *array, size_t index, lu_precision precision, double number) {
-  if (precision == LU_SINGLE) {
-    ((float *)array)[index] = (float)number;
-  } else {
-    ((double *)array)[index] = number;
-  }
-}
-
 #endif

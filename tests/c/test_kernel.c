@@ -57,18 +57,6 @@ static int width_of(lu_precision precision) {
   return precision == LU_SINGLE ? 4 : 8;
 }
 
-static double read_number(const void *place, lu_precision precision) {
-  return precision == LU_SINGLE ? *(const float *)place : *(const double *)place;
-}
-
-static void write_number(void *place, lu_precision precision, double number) {
-  if (precision == LU_SINGLE) {
-    *(float *)place = (float)number;
-  } else {
-    *(double *)place = number;
-  }
-}
-
 typedef struct trial {
   const lu_law *law;
   lu_precision precision;
@@ -148,7 +136,7 @@ static void expect(const trial *t, size_t item, double *expected) {
   t->law->code->single[LU_ISA_SCALAR][t->precision](ports);
   for (int port = t->law->input_count; port < t->law->input_count + t->law->output_count; port++) {
     for (int i = 0; i < t->law->ports[port].size; i++) {
-      *expected++ = read_number((char *)ports[port] + i * width, t->precision);
+      *expected++ = get_number(ports[port], i, t->precision);
     }
   }
 }
@@ -158,8 +146,8 @@ static void fill_inputs(trial *t) {
   for (int port = 0; port < t->law->input_count; port++) {
     for (size_t item = 0; item < t->count; item++) {
       for (int i = 0; i < t->law->ports[port].size; i++) {
-        write_number(scalar_at(t, port, item, i), t->precision,
-                     pool[(item + 2 * t->count) % POOL][first + i]);
+        set_number(scalar_at(t, port, item, i), 0, t->precision,
+                   pool[(item + 2 * t->count) % POOL][first + i]);
       }
     }
     first += t->law->ports[port].size;
@@ -177,7 +165,7 @@ static void check_results(const trial *t, const double *expected) {
     for (int port = t->law->input_count; port < port_count; port++) {
       for (int i = 0; i < t->law->ports[port].size; i++) {
         char *place = scalar_at(t, port, item, i);
-        if (!are_same(read_number(place, t->precision), *expected++)) {
+        if (!are_same(get_number(place, 0, t->precision), *expected++)) {
           fprintf(stderr, "%s on %s, precision %d, layout %d: item %zu of %zu differs\n",
                   t->law->name, lu_isa(), t->precision, t->layout, item, t->count);
           exit(1);
