@@ -100,7 +100,7 @@ static void test_euler(void) {
   CHECK_OK(lu_from_euler_f("yxy", true, 1, angles, narrow));
   CHECK_OK(lu_to_euler_f("yxy", true, 1, narrow, back));
   for (int k = 0; k < 3; k++) {
-    CHECK_NEAR(back[k], angles[k], 2e-5);
+    CHECK_NEAR((double)back[k], angles[k], 2e-5);
   }
 
   const char *wrong[] = {"", "xy", "xYz", "xyy", "xyzx", "xyw"};
