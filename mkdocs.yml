@@ -40,6 +40,7 @@ nav:
   - Using:
       - rotations.md
       - splines.md
+      - series.md
       - plots.md
       - c-api.md
   - Writing laws:
@@ -64,3 +65,5 @@ nav:
       - laws/random.md
       - laws/spline-arcs.md
       - laws/spline-cubic.md
+      - laws/min-torque.md
+      - laws/magnus.md

@@ -121,7 +121,7 @@ def compare(
     (1.0, 0.866)
     """
     known = get_args(Method)
-    chosen = known if methods is None else [methods] if isinstance(methods, str) else [*methods]
+    chosen: list[Any] = [methods] if isinstance(methods, str) else list(methods or known)
     for method in chosen:
         if method not in known:
             raise ValueError(f"there is no method {method!r}; choose from {', '.join(known)}")

@@ -30,7 +30,7 @@ static const double GAUSS[POINTS][2] = {
 };
 
 // The share of the integral that is worth another step.
-static const double TOLERANCE = 1e-6;
+static const double TOLERANCE = 1e-5;
 
 // The farthest that one step turns a knot, in radians. The linear model means little beyond it.
 static const double LONGEST_TURN = 1;
@@ -120,7 +120,7 @@ static void accumulate(descent *job, size_t piece, const lu_knot ends[2], table 
       }
     }
   }
-  job->integral += dot(rows[VALUES], rows[VALUES]);
+  job->integral += count > 0 ? dot(rows[VALUES], rows[VALUES]) : 0;
 }
 
 // A chord that ends at a loose knot is known only to the rounding of a unit quaternion.

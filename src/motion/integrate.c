@@ -156,13 +156,13 @@ static void cross_irregular(const integration *job, size_t count, interval *batc
   }
 }
 
-// Takes intervals in one step each, straight from the caller's arrays. A node's time and velocity
-// lie at these offsets from the interval's own index.
-static void cross_in_place(const integration *job, size_t begin, size_t end, double degree,
-                           const int time_offsets[NODES], const int velocity_offsets[NODES]) {
+// Takes intervals in one step each, on their six nearest samples where the caller has them.
+static void cross_regular(const integration *job, size_t begin, size_t end) {
+  static const int offsets[NODES] = {0, 1, -1, 2, -2, 3};
   const lu_integrate_def *def = job->def;
-  double hand = lu_hand(def->frame);
+  double degree = NODES - 1;
   double whole[2] = {0, 1};
+  double hand = lu_hand(def->frame);
   lu_operand ports[PORT_COUNT] = {
       [DEGREE_PORT] = lu_same(&degree),
       [PART_PORT] = lu_same(whole),
@@ -170,28 +170,30 @@ static void cross_in_place(const integration *job, size_t begin, size_t end, dou
       [TURN_PORT] = lu_every(job->orientations[begin + 1], sizeof(double[4])),
   };
   for (int k = 0; k < NODES; k++) {
-    const double *velocity = def->velocities + 3 * (begin + velocity_offsets[k]);
-    ports[TIME_PORT + k] = lu_every(def->times + begin + time_offsets[k], sizeof(double));
-    ports[VELOCITY_PORT + k] = lu_every(velocity, sizeof(double[3]));
+    size_t node = begin + offsets[k];
+    ports[TIME_PORT + k] = lu_every(def->times + node, sizeof(double));
+    ports[VELOCITY_PORT + k] = lu_every(def->velocities + 3 * node, sizeof(double[3]));
   }
   lu_apply_here(&lu_law_sampled_turn, LU_DOUBLE, end - begin, ports);
 }
 
 static void cross_held(const integration *job, size_t begin, size_t end) {
-  static const int own_times[NODES] = {0, 1};
-  static const int first[NODES] = {0};
-  static const int second[NODES] = {1, 1, 1, 1, 1, 1};
-  cross_in_place(job, begin, end, 0, own_times, job->def->hold == LU_HOLD_AFTER ? first : second);
+  const lu_integrate_def *def = job->def;
+  size_t held = def->hold == LU_HOLD_AFTER ? begin : begin + 1;
+  lu_apply_here(&lu_law_held_turn, LU_DOUBLE, end - begin,
+                (lu_operand[]){lu_every(def->times + begin, sizeof(double)),
+                               lu_every(def->times + begin + 1, sizeof(double)),
+                               lu_every(def->velocities + 3 * held, sizeof(double[3])),
+                               lu_every(job->orientations[begin + 1], sizeof(double[4]))});
 }
 
 // Nearly all intervals are regular, so all are taken as such and the others are then done again.
 static void cross_smooth(const integration *job, size_t begin, size_t end) {
-  static const int nearest[NODES] = {0, 1, -1, 2, -2, 3};
   const lu_integrate_def *def = job->def;
   size_t inner_begin = begin > 2 ? begin : 2;
   size_t inner_end = end + 3 <= def->count ? end : def->count - 3;
   if (def->count >= NODES && inner_begin < inner_end) {
-    cross_in_place(job, inner_begin, inner_end, NODES - 1, nearest, nearest);
+    cross_regular(job, inner_begin, inner_end);
   }
 
   interval batch[BATCH];

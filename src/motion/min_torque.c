@@ -16,19 +16,20 @@
 
 enum {
   WINDOW = 16,     // The most segments in one.
-  MAX_PIECES = 64, // In a segment. One that would need more spins many turns, and is not split.
-  MAX_SPLITS = 4,
-  MAX_SWEEPS = 8, // After each split.
+  MAX_PIECES = 64, // In a segment. That is enough for some 25 whole turns.
+  MAX_ROUNDS = 4,  // Of splitting and then sweeping.
+  MAX_SWEEPS = 8,  // In one round.
 };
 
-// In radians: the turn past which a piece is split, the turn that its parts should have, and the
-// turn below which one piece is enough for a whole segment.
-static const double LONG_TURN = 3;
-static const double PART_TURN = 2;
-static const double SLIGHT_TURN = 0.5;
+// A piece's reach is its top speed times its duration, in radians. These are the reach past which
+// it is split, the reach that its parts should have, and that below which one piece is enough for a
+// whole segment.
+static const double LONG_REACH = 3.5;
+static const double PART_REACH = 2.5;
+static const double SLIGHT_REACH = 0.5;
 
-// A little more than half a turn.
-static const double LONG_WAY = 3.25;
+// A rotation vector is singular at 2 pi.
+static const double NEARLY_WHOLE_TURN = 6.28;
 
 static const lu_shape QUINTIC = {&lu_law_quintic, &lu_law_quintic_motion,
                                  sizeof(lu_quintic) / sizeof(double)};
@@ -157,12 +158,16 @@ static size_t list_windows(const search *job) {
 }
 
 // The number of sweeps is not known ahead, so each counts for a fixed share of what is left.
-static lu_status report(const search *job, double share_of_sweep) {
+static double fraction_done(const search *job, double share_of_sweep) {
   double left = 1 - 0.25 * share_of_sweep;
   for (int sweep = 0; sweep < job->sweeps_done; sweep++) {
     left *= 0.75;
   }
-  if (job->progress.report && !job->progress.report(job->progress.context, 1 - left)) {
+  return 1 - left;
+}
+
+static lu_status report(const search *job, double fraction) {
+  if (job->progress.report && !job->progress.report(job->progress.context, fraction)) {
     return lu_fail(LU_INTERRUPTED, "the search for the least torque was stopped");
   }
   return LU_OK;
@@ -170,9 +175,9 @@ static lu_status report(const search *job, double share_of_sweep) {
 
 static lu_status sweep(search *job) {
   size_t count = list_windows(job);
-  size_t batch_size = 8 * (size_t)lu_threads();
+  size_t batch_size = 4 * (size_t)lu_threads();
   for (size_t first = 0; first < count; first += batch_size) {
-    LU_TRY(report(job, (double)first / (double)count));
+    LU_TRY(report(job, fraction_done(job, (double)first / (double)count)));
     batch work = {job, job->windows + first};
     lu_parallel_for(count - first < batch_size ? count - first : batch_size, 1, improve_windows,
                     &work);
@@ -219,43 +224,52 @@ static lu_status draw_pieces(const search *job) {
     spline->knots[i] = job->knots[i].time;
   }
   lu_draw_quintics(count, job->knots, (lu_quintic *)spline->pieces);
+  for (size_t i = 0; i < count * QUINTIC.size; i++) {
+    if (!isfinite(spline->pieces[i])) {
+      return lu_fail(LU_NOT_CONVERGED, "no curve of least torque was found near the time %.17g",
+                     spline->knots[i / QUINTIC.size]);
+    }
+  }
   return LU_OK;
 }
 
-// The length of the Bezier polygon, which is at least the angle that the piece turns through.
-static double reach_of(const lu_quintic *piece) {
-  double legs[3][3];
-  for (int axis = 0; axis < 3; axis++) {
-    legs[0][axis] = piece->first_slope[axis] + piece->first_bend[axis] / 4;
-    legs[1][axis] = piece->last_slope[axis] - piece->last_bend[axis] / 4;
-    legs[2][axis] = 5 * piece->chord[axis] - piece->first_slope[axis] - piece->last_slope[axis] -
-                    legs[0][axis] - legs[1][axis];
+static bool note_reach(void *context, const lu_cell *cell, bool must_take) {
+  (void)must_take;
+  double *reaches = context;
+  double speed = 0;
+  for (int point = 0; point < LU_CELL_POINTS; point++) {
+    speed = fmax(speed, lu_size_of(cell->velocities[point]));
   }
-  return (lu_size_of(piece->first_slope) + lu_size_of(legs[0]) + lu_size_of(legs[1]) +
-          lu_size_of(legs[2]) + lu_size_of(piece->last_slope)) /
-         5;
+  reaches[cell->piece] = speed * cell->piece_duration;
+  return true;
 }
 
-// Chooses how many parts each of a segment's pieces gets, and returns their sum.
-static size_t plan_parts(const search *job, size_t segment, uint8_t *parts) {
-  const lu_quintic *pieces = (const lu_quintic *)job->spline->pieces;
+// Chooses how many parts each of a segment's pieces gets, and returns their sum. If that would be
+// too many, the segment is pinned as it is: a few Gauss points cannot measure so long a piece.
+static size_t plan_parts(const search *job, size_t segment, const double *reaches, uint8_t *parts) {
   size_t first = job->key_knots[segment];
   size_t count = job->key_knots[segment + 1] - first;
   double total = 0;
   for (size_t i = first; i < first + count; i++) {
-    double reach = reach_of(&pieces[i]);
-    double wanted = reach > LONG_TURN ? ceil(reach / PART_TURN) : 1;
-    wanted = count == 1 && reach > SLIGHT_TURN ? fmax(wanted, 2) : wanted;
+    double wanted = reaches[i] > LONG_REACH ? ceil(reaches[i] / PART_REACH) : 1;
+    wanted = count == 1 && reaches[i] > SLIGHT_REACH ? fmax(wanted, 2) : wanted;
     // The new knots' times must have digits to differ in.
-    wanted = job->knots[i].duration > 0x1p-40 * fabs(job->knots[i].time) ? wanted : 1;
+    wanted = job->knots[i].duration > 0x1p-44 * fabs(job->knots[i].time) ? wanted : 1;
     parts[i] = (uint8_t)fmin(wanted, MAX_PIECES);
     total += wanted;
   }
-  if (total > MAX_PIECES) {
-    memset(parts + first, 1, count);
-    return count;
+  if (total <= MAX_PIECES) {
+    return (size_t)total;
   }
-  return (size_t)total;
+
+  memset(parts + first, 1, count);
+  for (size_t i = first; i <= first + count; i++) {
+    job->knots[i].pins = LU_PIN_ALL;
+  }
+  if (job->spline->closed) {
+    job->knots[piece_count(job)].pins = job->knots[0].pins |= job->knots[piece_count(job)].pins;
+  }
+  return count;
 }
 
 static void sample_knot(const lu_spline *curve, size_t piece, double fraction, lu_knot *knot) {
@@ -264,19 +278,20 @@ static void sample_knot(const lu_spline *curve, size_t piece, double fraction, l
 }
 
 // Writes the knots that cut a piece into equal parts, starting with its own.
-static void cut_piece(const search *job, size_t piece, size_t parts, lu_knot *knots) {
-  const lu_knot *whole = &job->knots[piece];
+static void cut_piece(const lu_spline *curve, size_t piece, const lu_knot *whole, size_t parts,
+                      lu_knot *knots) {
   knots[0] = *whole;
   for (size_t i = 1; i < parts; i++) {
     knots[i] = (lu_knot){.time = whole->time + whole->duration * (double)i / (double)parts};
-    sample_knot(job->spline, piece, (knots[i].time - whole->time) / whole->duration, &knots[i]);
+    sample_knot(curve, piece, (knots[i].time - whole->time) / whole->duration, &knots[i]);
   }
   for (size_t i = 0; i < parts; i++) {
     knots[i].duration = (i + 1 < parts ? knots[i + 1].time : whole[1].time) - knots[i].time;
   }
 }
 
-static lu_status cut_pieces(search *job, const uint8_t *parts, size_t new_count) {
+static lu_status cut_pieces(search *job, const lu_spline *curve, const uint8_t *parts,
+                            size_t new_count) {
   lu_knot *knots = malloc((new_count + 1) * sizeof *knots);
   if (!knots) {
     return lu_out_of_memory();
@@ -285,7 +300,7 @@ static lu_status cut_pieces(search *job, const uint8_t *parts, size_t new_count)
   size_t count = 0;
   for (size_t segment = 0; segment < job->segment_count; segment++) {
     for (; piece < job->key_knots[segment + 1]; piece++) {
-      cut_piece(job, piece, parts[piece], knots + count);
+      cut_piece(curve, piece, &job->knots[piece], parts[piece], knots + count);
       count += parts[piece];
       *unsettled_at(job, segment) |= parts[piece] > 1;
       *unsettled_at(job, segment + 1) |= parts[piece] > 1;
@@ -298,17 +313,21 @@ static lu_status cut_pieces(search *job, const uint8_t *parts, size_t new_count)
   return LU_OK;
 }
 
-static lu_status split_long_pieces(search *job) {
-  LU_TRY(draw_pieces(job));
-  uint8_t *parts = malloc(piece_count(job));
-  if (!parts) {
-    return lu_out_of_memory();
+// `curve` has a piece between each two knots.
+static lu_status split_long_pieces(search *job, const lu_spline *curve) {
+  size_t count = piece_count(job);
+  double *reaches = malloc(count * sizeof *reaches);
+  uint8_t *parts = malloc(count);
+  lu_status status = reaches && parts ? LU_OK : lu_out_of_memory();
+  if (reaches && parts) {
+    lu_walk_cells(curve, 0, count, note_reach, reaches);
+    size_t new_count = 0;
+    for (size_t segment = 0; segment < job->segment_count; segment++) {
+      new_count += plan_parts(job, segment, reaches, parts);
+    }
+    status = new_count > count ? cut_pieces(job, curve, parts, new_count) : LU_OK;
   }
-  size_t new_count = 0;
-  for (size_t segment = 0; segment < job->segment_count; segment++) {
-    new_count += plan_parts(job, segment, parts);
-  }
-  lu_status status = new_count > piece_count(job) ? cut_pieces(job, parts, new_count) : LU_OK;
+  free(reaches);
   free(parts);
   return status;
 }
@@ -343,41 +362,40 @@ static lu_knot knot_at_key(const lu_spline *first_curve, const lu_spline_draft *
   return knot;
 }
 
-// The search starts from the cubic, or from the smooth curve if there is no cubic.
+// The first curve is a negligible share of the work, but can be stopped.
+static bool report_no_gain(void *context, double fraction) {
+  (void)fraction;
+  const lu_progress *progress = context;
+  return !progress->report || progress->report(progress->context, 0);
+}
+
+// The search starts from the cubic. It takes the smooth curve if there is no cubic, or if a segment
+// makes a whole turn, which must not be too fast to split.
 static lu_status make_first_curve(const lu_spline_draft *draft, lu_spline **curve) {
   lu_spline_def def = *draft->def;
   def.method = LU_CUBIC;
   def.constant_speed = false;
-  def.progress = (lu_progress){0};
+  def.progress = (lu_progress){report_no_gain, (void *)&draft->def->progress};
+  for (size_t segment = 0; segment + 1 < def.count; segment++) {
+    def.method = lu_size_of(draft->chords[segment]) > NEARLY_WHOLE_TURN ? LU_SMOOTH : def.method;
+  }
   lu_status status = lu_spline_create(&def, curve);
   def.method = LU_SMOOTH;
   return status == LU_NOT_CONVERGED ? lu_spline_create(&def, curve) : status;
 }
 
-// A rotation vector is singular at a whole turn, so a segment that goes the long way round starts
-// as two pieces.
 static lu_status lay_knots(search *job, const lu_spline_draft *draft) {
   lu_spline *curve = NULL;
   LU_TRY(make_first_curve(draft, &curve));
-  const double *times = curve->times;
-  size_t count = 0;
   for (size_t key = 0; key < curve->count; key++) {
+    job->knots[key] = knot_at_key(curve, draft, key);
+    job->knots[key].duration = key < job->segment_count ? lu_segment_duration(curve, key) : 0;
+    job->key_knots[key] = key;
     *unsettled_at(job, key) = true;
-    job->key_knots[key] = count;
-    job->knots[count++] = knot_at_key(curve, draft, key);
-    if (key < job->segment_count && lu_size_of(draft->chords[key]) > LONG_WAY) {
-      lu_knot *middle = &job->knots[count];
-      *middle = (lu_knot){.time = (times[key] + times[key + 1]) / 2};
-      sample_knot(curve, key, (middle->time - times[key]) / lu_segment_duration(curve, key),
-                  middle);
-      count += middle->time > times[key] && middle->time < times[key + 1];
-    }
   }
-  for (size_t i = 0; i + 1 < count; i++) {
-    job->knots[i].duration = job->knots[i + 1].time - job->knots[i].time;
-  }
+  lu_status status = split_long_pieces(job, curve);
   lu_spline_free(curve);
-  return LU_OK;
+  return status;
 }
 
 static lu_status run(search *job, const lu_spline_draft *draft) {
@@ -385,15 +403,16 @@ static lu_status run(search *job, const lu_spline_draft *draft) {
     return lu_out_of_memory();
   }
   LU_TRY(lay_knots(job, draft));
-  for (int split = 0; split < MAX_SPLITS; split++) {
-    size_t before = piece_count(job);
-    LU_TRY(split_long_pieces(job));
-    if (split > 0 && piece_count(job) == before) {
-      return LU_OK;
-    }
+  for (int round = 1;; round++) {
     LU_TRY(settle(job));
+    LU_TRY(draw_pieces(job));
+    if (round < MAX_ROUNDS) {
+      LU_TRY(split_long_pieces(job, job->spline));
+    }
+    if (piece_count(job) == job->spline->piece_count) {
+      return report(job, 1);
+    }
   }
-  return draw_pieces(job);
 }
 
 lu_status lu_draw_min_torque(lu_spline *spline, const lu_spline_draft *draft) {
@@ -406,7 +425,7 @@ lu_status lu_draw_min_torque(lu_spline *spline, const lu_spline_draft *draft) {
       .seam_keeps_sign = spline->keys[0] * last_key[0] + spline->keys[1] * last_key[1] +
                              spline->keys[2] * last_key[2] + spline->keys[3] * last_key[3] >
                          0,
-      .knots = malloc(2 * count * sizeof *job.knots),
+      .knots = malloc(count * sizeof *job.knots),
       .key_knots = malloc(count * sizeof *job.key_knots),
       .unsettled = calloc(count, sizeof *job.unsettled),
       .windows = malloc((windows_in_curve(count - 1) + 1) * sizeof *job.windows),

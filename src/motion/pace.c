@@ -20,6 +20,9 @@ enum {
 // Of the angle travelled in one cell, against that of its whole piece.
 static const double TOLERANCE = 1e-13;
 
+// The radians in a piece's duration below which it is at rest, and `at_speed` finds no heading.
+static const double REST = 1e-12;
+
 // A cell in which the curve moves.
 typedef struct leg {
   uint32_t piece;
@@ -63,7 +66,7 @@ static void add_leg(survey *job, const lu_cell *cell, const double speeds[LU_CEL
   struct lu_pace *pace = job->pace;
   leg made = {cell->piece, cell->begin, cell->end, .angle_before = pace->angle};
   integrate_series(speeds, (cell->end - cell->begin) * cell->piece_duration, &made);
-  if (!(pace->angle + made.angle > pace->angle)) {
+  if (made.angle < REST * (cell->end - cell->begin) || pace->angle + made.angle == pace->angle) {
     return;
   }
   if (pace->count == job->capacity) {
@@ -192,7 +195,7 @@ static void sample_rates(const lu_spline *spline, size_t count, const uint32_t *
 // Where the original curve is at rest for an instant, the heading is that of a moment nearby.
 static void find_heading(const lu_spline *spline, const leg *on, double fraction,
                          lu_samples sample) {
-  double way = (fraction < on->end ? on->end : on->begin) - fraction;
+  double way = (2 * fraction < on->begin + on->end ? on->end : on->begin) - fraction;
   for (double share = 0x1p-25; share < 1 && lu_size_of(sample.velocities) == 0; share *= 8) {
     double nearby = fraction + share * way;
     sample_rates(spline, 1, &on->piece, &nearby, sample);

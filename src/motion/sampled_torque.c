@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "laws/kernels.h"
+#include "motion/cells.h"
 #include "motion/operands.h"
 #include "motion/slopes.h"
 #include "motion/spline.h"
@@ -40,23 +41,25 @@ static double time_of(const sampling *job, size_t sample) {
 // Leaves in `values` the acceleration's size and its square, and in `slopes` theirs.
 static void estimate(const lu_spline *spline, size_t count, const double *times, lu_quad *values,
                      lu_quad *slopes) {
+  lu_slope_system system;
+  lu_prepare_slopes(&system, count, times);
+
   // It cannot fail, since the times are finite and within the keys.
   (void)lu_sample_spline(spline, count, times, (lu_samples){.orientations = (double *)values});
-  lu_solve_slopes(count, times, values, slopes);
+  lu_solve_slopes(&system, values, slopes);
 
   // The velocities overwrite three components, and the fourth goes unused.
   double hand = lu_hand(LU_WORLD);
   lu_operand rows = lu_every(values, sizeof *values);
   lu_apply_here(&lu_law_angular_velocity, LU_DOUBLE, count,
                 (lu_operand[]){rows, lu_every(slopes, sizeof *slopes), lu_same(&hand), rows});
-  lu_solve_slopes(count, times, values, slopes);
+  lu_solve_slopes(&system, values, slopes);
 
   for (size_t i = 0; i < count; i++) {
-    lu_quad squares = slopes[i] * slopes[i];
-    double square = squares[0] + squares[1] + squares[2];
-    values[i] = (lu_quad){sqrt(square), square};
+    double size = lu_size_of(slopes[i].lanes);
+    values[i] = (lu_quad){{size, size * size}};
   }
-  lu_solve_slopes(count, times, values, slopes);
+  lu_solve_slopes(&system, values, slopes);
 }
 
 static block_sums sum_block(const sampling *job, size_t block) {
@@ -72,12 +75,15 @@ static block_sums sum_block(const sampling *job, size_t block) {
   }
   estimate(job->spline, count, times, values, slopes);
 
-  lu_quad integrals = {0};
-  double peak = values[begin - first][0];
+  double integrals[2] = {0};
+  double peak = values[begin - first].lanes[0];
   for (size_t i = begin - first; i < begin - first + BLOCK && i + 1 < count; i++) {
     double h = times[i + 1] - times[i];
-    integrals += h / 2 * (values[i] + values[i + 1] + h * (1.0 / 6) * (slopes[i] - slopes[i + 1]));
-    peak = values[i + 1][0] > peak ? values[i + 1][0] : peak;
+    for (int lane = 0; lane < 2; lane++) {
+      double bulge = h * (1.0 / 6) * (slopes[i].lanes[lane] - slopes[i + 1].lanes[lane]);
+      integrals[lane] += h / 2 * (values[i].lanes[lane] + values[i + 1].lanes[lane] + bulge);
+    }
+    peak = values[i + 1].lanes[0] > peak ? values[i + 1].lanes[0] : peak;
   }
   return (block_sums){integrals[0], integrals[1], peak};
 }

@@ -1,15 +1,16 @@
 // The turns are cut into short runs, which are scanned side by side in vector lanes. The runs' last
 // items are then scanned in the same way, and each is carried into the next run. The cuts are
-// fixed, so neither threads nor the number of later turns change a result.
+// fixed, so threads do not change a result.
 #include "motion/scan.h"
 
 #include "laws/kernels.h"
 #include "motion/operands.h"
 
 enum {
-  RUN = 33, // Odd, so that lanes fall in different cache sets. A carry then meets 32 items.
-  LANES = 32,
+  RUN = 65, // Odd, so that lanes fall in different cache sets. A carry then meets 64 items.
+  LANES = 64,
   BLOCK = RUN * LANES,
+  SHORT = 4 * RUN, // Fewer turns than this leave too many lanes empty.
 };
 
 typedef struct scan {
@@ -56,15 +57,30 @@ static void carry_into_runs(void *context, size_t begin, size_t end) {
   }
 }
 
+static void scan_in_turn(const scan *job) {
+  if (job->fill) {
+    job->fill(job->context, 0, job->count);
+  }
+  bool world = job->frame == LU_WORLD;
+  for (size_t i = 1; i < job->count; i++) {
+    double *later = job->turns + i * job->stride;
+    double *earlier = later - job->stride;
+    lu_apply_one(&lu_law_compose, LU_DOUBLE,
+                 (void *[]){world ? later : earlier, world ? earlier : later, later});
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): each level is RUN times shorter.
 static void scan_level(scan job) {
-  lu_parallel_for(job.count, BLOCK, scan_runs, &job);
-  if (job.count > RUN) {
+  if (job.count < SHORT) {
+    scan_in_turn(&job);
+  } else {
+    lu_parallel_for(job.count, BLOCK, scan_runs, &job);
     scan_level((scan){.frame = job.frame,
                       .count = job.count / RUN,
                       .turns = job.turns + (RUN - 1) * job.stride,
                       .stride = job.stride * RUN});
-    lu_parallel_for(job.count, (size_t)4 * BLOCK, carry_into_runs, &job);
+    lu_parallel_for(job.count, BLOCK, carry_into_runs, &job);
   }
 }
 

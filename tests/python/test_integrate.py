@@ -53,7 +53,7 @@ def test_very_uneven_steps_stay_accurate():
     assert apart(lu.integrate(t, w, q[0], frame="world"), q).max() < 1e-5
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 3, 4, 5, 6, 7, 33, 34, 1056, 1057, 1090, 40_000])
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 4, 5, 6, 7, 263, 264, 1056, 1057, 1090, 40_000])
 @pytest.mark.parametrize("frame", ["world", "body"])
 def test_steady_spin_of_any_length(count, frame):
     t = np.cumsum(np.random.default_rng(count).uniform(0.001, 0.01, count))

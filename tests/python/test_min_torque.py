@@ -46,6 +46,16 @@ def test_harsh_keys(seed):
     assert curve.torque().rms < lu.Spline(t, q, closed=seed % 2).torque().rms
 
 
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("path", ["shortest", "as-given"])
+def test_segments_that_spin_hundreds_of_turns_are_no_worse_than_the_cubic(seed, path):
+    rng = np.random.default_rng(seed)
+    t, q = np.cumsum(rng.choice([1, 3000], 8)), lu.random(8, rng)
+    found, cubic = (lu.Spline(t, q, name, path=path).torque() for name in ("min-torque", "cubic"))
+    assert found.jumps == 0
+    assert found.rms <= cubic.rms * (1 + 1e-6)
+
+
 @pytest.mark.parametrize("turn", [1e-9, 1])
 def test_about_one_axis_it_is_the_natural_cubic_spline(turn):
     rng = np.random.default_rng(1)
@@ -116,7 +126,7 @@ def test_progress_rises_and_can_stop_the_search():
     fractions = []
     lu.Spline(t, q, "min-torque", progress=fractions.append)
     assert fractions == sorted(fractions)
-    assert 0 <= fractions[0] < fractions[-1] <= 1
+    assert 0 <= fractions[0] < fractions[-2] < fractions[-1] == 1
 
     def interrupt(fraction):
         raise KeyboardInterrupt

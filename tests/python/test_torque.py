@@ -79,7 +79,7 @@ def test_a_spike_far_narrower_than_the_first_samples_is_found():
     assert found.mean == pytest.approx(change / 3, rel=1e-4)
 
 
-@pytest.mark.parametrize("samples", [4, 5, 100, 929, 930, 931, 5000])
+@pytest.mark.parametrize("samples", [4, 5, 100, 673, 674, 675, 5000])
 def test_sampled_is_quaternionic_with_scipy(samples):
     t, q = keys(2)
     curve = lu.Spline(t, q, "squad")

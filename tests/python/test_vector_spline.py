@@ -12,7 +12,7 @@ def uneven(rng, count, ratio=10):
     return np.cumsum(ratio ** rng.uniform(size=count))
 
 
-@pytest.mark.parametrize("count", [2, 3, 4, 5, 896, 897, 898, 3000])
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 640, 641, 642, 3000])
 @pytest.mark.parametrize("shape", [(), (3,), (2, 3)])
 def test_cubic_is_scipys(count, shape):
     rng = np.random.default_rng(count)
