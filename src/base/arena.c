@@ -5,7 +5,9 @@
 #include <string.h>
 
 // Below the size at which malloc maps fresh pages, so that short compilations reuse memory.
-enum { BLOCK_SIZE = 64 * 1024 };
+enum {
+  BLOCK_SIZE = 64 * 1024
+};
 
 struct lu_arena_block {
   struct lu_arena_block *previous;

@@ -4,7 +4,9 @@
 #include <string.h>
 
 // Fixed, so that running out of memory can be reported. It holds a full set of compiler errors.
-enum { MESSAGE_SIZE = 16384 };
+enum {
+  MESSAGE_SIZE = 16384
+};
 
 static _Thread_local char message[MESSAGE_SIZE];
 

@@ -5,7 +5,9 @@
 #include <lusine/base.h>
 
 // More than any job that is bound by one machine's memory can use.
-enum { LU_MAX_THREADS = 256 };
+enum {
+  LU_MAX_THREADS = 256
+};
 
 typedef void lu_range_work(void *context, size_t begin, size_t end);
 

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 32 };
+enum {
+  FIRST_CAPACITY = 32
+};
 
 lu_text lu_empty_text(lu_arena *arena) {
   return (lu_text){arena, LU_NEW(arena, char, FIRST_CAPACITY), 0, FIRST_CAPACITY};

@@ -121,8 +121,8 @@ static int add_version(PyObject *module) {
 }
 
 static int (*const subjects[])(PyObject *module) = {
-    add_version,         add_exceptions,   lu_py_add_splines,
-    lu_py_add_rotations, lu_py_add_series, lu_py_add_programs, lu_py_add_files,
+    add_version,      add_exceptions,     lu_py_add_splines, lu_py_add_rotations,
+    lu_py_add_series, lu_py_add_programs, lu_py_add_files,
 };
 
 static PyModuleDef definition = {

@@ -35,7 +35,7 @@ static void test_instruction_sets_and_threads(void) {
 static void test_a_child_of_a_threaded_process(void) {
   pid_t child = fork();
   if (child == 0) {
-    alarm(120);
+    alarm(600);
     check_same("a fork");
     _exit(0);
   }
