@@ -44,7 +44,7 @@ class Recording:
 
     def __init__(self, fields: dict[str, Any]) -> None:
         timed = fields["stamps"] is not None
-        self.stamps: Any = fields["stamps"][:, 0].astype("datetime64[ns]") if timed else None
+        self.stamps: Any = fields["stamps"][:, 0].view("datetime64[ns]") if timed else None
         self.t: Any = self.stamps if timed and _needs_dates(fields) else fields["seconds"]
         self.elapsed: Any = fields["elapsed"]
         self.q: Any = fields["q"]

@@ -66,7 +66,7 @@ static bool draw_bar(void *label, double fraction) {
     erase_bar();
   } else if (seconds_now() >= next_drawing) {
     next_drawing = seconds_now() + 0.1;
-    fprintf(stderr, "\r%-10s [%-*.*s] %2d%%", (const char *)label, BAR_WIDTH,
+    fprintf(stderr, "\r%s [%-*.*s] %2d%%\033[K", (const char *)label, BAR_WIDTH,
             (int)(fraction * BAR_WIDTH), "##############################", (int)(fraction * 100));
     bar_is_shown = true;
   }

@@ -161,12 +161,12 @@ static void write_samples(schedule *s, const sampler_def *def, table_output *out
       .keys = allocate(most, sizeof *q.keys),
   };
   sampler *source = create_sampler(def, most);
-  lu_progress bar = progress_bar("resampling");
+
   while (s->next < s->count) {
     take_queries(s, &q, most);
     write_rows(out, sample(source, &q), (lu_progress){0});
-    if (bar.report) {
-      bar.report(bar.context, (double)s->next / (double)s->count);
+    if (out->bar.report) {
+      out->bar.report(out->bar.context, (double)s->next / (double)s->count);
     }
   }
   if (s->in_gaps > 0) {

@@ -2,6 +2,7 @@
 #include "cli/tables.h"
 
 #include <lusine/rotation.h>
+#include <unistd.h>
 
 void report_findings(const lu_table *table) {
   note("%s: %s", table->name, table->recording.summary);
@@ -12,7 +13,9 @@ void report_findings(const lu_table *table) {
 
 lu_table *read_table(lu_read_def def, lu_need need) {
   def.need = need;
-  def.progress = progress_bar("reading");
+  if (strcmp(def.path, "-") != 0) {
+    def.progress = progress_bar("reading");
+  }
   lu_recording *recording = NULL;
   require(lu_read(&def, &recording));
   report_findings((lu_table *)recording);
@@ -116,6 +119,8 @@ void open_table_output(table_output *out, const options *o, lu_table *table,
     note("wrote zeros for the positions, which %s lacks", table->name);
   }
   out->stream = open_output(o->output);
+  // Rows on a terminal show their own progress.
+  out->bar = isatty(fileno(out->stream)) ? (lu_progress){0} : progress_bar("writing");
   require(lu_writer_create(table, &out->layout, out->stream, &out->writer));
 }
 
@@ -136,6 +141,6 @@ void write_table(const options *o, lu_table *table, const lu_layout_def *def,
                  const lu_recording *rows) {
   table_output out;
   open_table_output(&out, o, table, def);
-  write_rows(&out, rows, progress_bar("writing"));
+  write_rows(&out, rows, out.bar);
   close_table_output(&out);
 }

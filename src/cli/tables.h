@@ -65,6 +65,7 @@ typedef struct table_output {
   lu_layout layout;
   FILE *stream;
   lu_writer *writer;
+  lu_progress bar;
 } table_output;
 
 void open_table_output(table_output *out, const options *o, lu_table *table,

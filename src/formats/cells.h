@@ -75,12 +75,8 @@ bool lu_may_have_thousands(lu_chars cell, char decimal_mark);
 // The value is NaN unless the cell is a number.
 lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value);
 
-// The quick way for the usual cell: takes it if it is a plain number, and otherwise leaves it.
-static inline bool lu_next_plain_number(lu_cells *cells, double *value) {
-  const char *stop = lu_scan_double(cells->at, cells->end, value);
-  if (!stop || isnan(*value)) {
-    return false;
-  }
+// Moves on if the cell plainly ends at `stop`.
+static inline bool lu_end_cell_at(lu_cells *cells, const char *stop) {
   if (stop == cells->end) {
     cells->at = NULL;
     return true;

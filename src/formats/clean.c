@@ -3,7 +3,6 @@
 #include "formats/reader.h"
 
 #include <lusine/laws.h>
-#include <lusine/rotation.h>
 #include <lusine/spline.h>
 #include <stdlib.h>
 
@@ -11,7 +10,6 @@ enum {
   // The steps from which the usual one is judged, and how many times as long a dropout is.
   SAMPLED_STEPS = 1001,
   DROPOUT_FACTOR = 10,
-  MATRICES_AT_A_TIME = 256,
   // 2,000 deg/s, the widest range of common gyros.
   FASTEST_GYRO = 35,
 };
@@ -34,13 +32,8 @@ static void report(lu_reader *reader, tally t, const char *done, const char *thi
   }
 }
 
-static double *row_of(const lu_reader *reader, lu_role role, size_t row) {
-  return &reader->values[role][row * reader->widths[role]];
-}
-
-// Trackers write NaN, nothing or zeros for an orientation that they have lost.
-static bool is_lost(const lu_reader *reader, lu_role role, size_t row) {
-  const double *values = row_of(reader, role, row);
+bool lu_is_lost(const lu_reader *reader, lu_role role, size_t row) {
+  const double *values = lu_row_of(reader, role, row);
   bool is_finite = true;
   bool is_zero = role == LU_ROLE_QUATERNION || role == LU_ROLE_MATRIX;
   for (size_t i = 0; i < reader->widths[role]; i++) {
@@ -50,58 +43,19 @@ static bool is_lost(const lu_reader *reader, lu_role role, size_t row) {
   return !is_finite || is_zero;
 }
 
-static bool is_always_lost(const lu_reader *reader, lu_role role) {
-  for (size_t row = 0; row < reader->count && reader->values[role]; row++) {
-    if (!is_lost(reader, role, row)) {
-      return false;
-    }
-  }
-  return true;
-}
-
-static void forget(lu_reader *reader, lu_role role) {
+void lu_forget_role(lu_reader *reader, lu_role role) {
   free(reader->values[role]);
   reader->values[role] = NULL;
   reader->widths[role] = 0;
 }
 
-// Any matrix has a nearest rotation, but one that is far from it was never meant as a rotation.
-static void check_matrices(lu_reader *reader, size_t first, size_t count) {
-  double rebuilt[MATRICES_AT_A_TIME][9];
-  lu_to_matrix(count, row_of(reader, LU_ROLE_QUATERNION, first), *rebuilt);
-  for (size_t row = first; row < first + count; row++) {
-    for (size_t i = 0; i < 9; i++) {
-      double error = row_of(reader, LU_ROLE_MATRIX, row)[i] - rebuilt[row - first][i];
-      if (!(fabs(error) < 0.05) && !is_lost(reader, LU_ROLE_MATRIX, row)) {
-        lu_reject(reader, reader->line_numbers[row], "its matrix is not a rotation%s",
-                  reader->maker == LU_MAKER_KITTI
-                      ? ": if these 12 columns are not KITTI poses, name them with --columns"
-                      : "");
-      }
+static bool is_always_lost(const lu_reader *reader, lu_role role) {
+  for (size_t row = 0; row < reader->count && reader->values[role]; row++) {
+    if (!lu_is_lost(reader, role, row)) {
+      return false;
     }
   }
-}
-
-static void make_quaternions(lu_reader *reader) {
-  const double *matrices = reader->values[LU_ROLE_MATRIX];
-  const double *angles = reader->values[LU_ROLE_EULER];
-  if (!matrices && !angles) {
-    return;
-  }
-  double *quaternions = lu_resize(reader, NULL, reader->count, sizeof(double[4]));
-  reader->values[LU_ROLE_QUATERNION] = quaternions;
-  reader->widths[LU_ROLE_QUATERNION] = 4;
-  if (angles) {
-    lu_insist(reader, lu_from_euler(reader->def->euler, false, reader->count, angles, quaternions));
-  } else {
-    lu_from_matrix(reader->count, matrices, quaternions);
-    for (size_t row = 0; row < reader->count; row += MATRICES_AT_A_TIME) {
-      size_t left = reader->count - row;
-      check_matrices(reader, row, left < MATRICES_AT_A_TIME ? left : MATRICES_AT_A_TIME);
-    }
-  }
-  forget(reader, LU_ROLE_MATRIX);
-  forget(reader, LU_ROLE_EULER);
+  return true;
 }
 
 static void move_row(lu_reader *reader, size_t to, size_t from) {
@@ -114,7 +68,7 @@ static void move_row(lu_reader *reader, size_t to, size_t from) {
   }
   for (size_t role = 0; role < LU_ROLE_COUNT; role++) {
     if (reader->values[role]) {
-      memcpy(row_of(reader, role, to), row_of(reader, role, from),
+      memcpy(lu_row_of(reader, role, to), lu_row_of(reader, role, from),
              reader->widths[role] * sizeof(double));
     }
   }
@@ -131,13 +85,13 @@ static void drop_lost_rows(lu_reader *reader, bool needs_orientations, bool need
   tally placeless = {0};
   size_t kept = 0;
   for (size_t row = 0; row < reader->count; row++) {
-    if ((needs_orientations && is_lost(reader, LU_ROLE_QUATERNION, row)) ||
-        (needs_rates && is_lost(reader, LU_ROLE_RATE, row))) {
+    if ((needs_orientations && lu_is_lost(reader, LU_ROLE_QUATERNION, row)) ||
+        (needs_rates && lu_is_lost(reader, LU_ROLE_RATE, row))) {
       count_in(&lost, reader, row);
     } else if (reader->times && reader->times[row].nanoseconds == LU_NO_TIME) {
       count_in(&timeless, reader, row);
     } else {
-      if (reader->values[LU_ROLE_POSITION] && is_lost(reader, LU_ROLE_POSITION, row)) {
+      if (reader->values[LU_ROLE_POSITION] && lu_is_lost(reader, LU_ROLE_POSITION, row)) {
         count_in(&placeless, reader, row);
       }
       move_row(reader, kept++, row);
@@ -220,7 +174,7 @@ static void drop_repeats(lu_reader *reader, lu_role main_role) {
                 stamp_of(reader, kept - 1), stamp_of(reader, row));
     } else {
       count_in(&repeats, reader, row);
-      differing += memcmp(row_of(reader, main_role, row), row_of(reader, main_role, kept - 1),
+      differing += memcmp(lu_row_of(reader, main_role, row), lu_row_of(reader, main_role, kept - 1),
                           reader->widths[main_role] * sizeof(double)) != 0;
     }
   }
@@ -325,7 +279,7 @@ void lu_clean_rows(lu_reader *reader) {
   }
 
   bool has_signs = reader->values[LU_ROLE_QUATERNION] != NULL;
-  make_quaternions(reader);
+  lu_make_quaternions(reader);
   // An IMU that estimates no orientation still has the columns, and so may a tracker for rates.
   bool has_orientations = !is_always_lost(reader, LU_ROLE_QUATERNION);
   bool has_rates = !is_always_lost(reader, LU_ROLE_RATE);
@@ -339,10 +293,10 @@ void lu_clean_rows(lu_reader *reader) {
                   : "the orientation is NaN, empty or zero");
   }
   if (!has_orientations) {
-    forget(reader, LU_ROLE_QUATERNION);
+    lu_forget_role(reader, LU_ROLE_QUATERNION);
   }
   if (need == LU_NEED_ALL && !has_rates) {
-    forget(reader, LU_ROLE_RATE);
+    lu_forget_role(reader, LU_ROLE_RATE);
   }
 
   drop_lost_rows(reader, needs_orientations, needs_rates);

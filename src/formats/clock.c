@@ -21,7 +21,8 @@ static int decimals_of(lu_chars cell) {
 }
 
 static stamps survey(const lu_reader *reader, size_t column) {
-  stamps s = {.least_step = INFINITY, .clock.decimals = LU_MOST_DECIMALS};
+  stamps s = {
+      .least_step = INFINITY, .example = lu_chars_of(""), .clock.decimals = LU_MOST_DECIMALS};
   double previous = NAN;
   for (size_t row = 0; row < reader->sample_rows; row++) {
     lu_chars cell = lu_sample_cell(reader, row, column);
@@ -50,15 +51,6 @@ static stamps survey(const lu_reader *reader, size_t column) {
   return s;
 }
 
-static lu_column *column_called(lu_reader *reader, const char *list) {
-  for (size_t i = 0; i < reader->table->layout.count; i++) {
-    if (lu_is_any_of(reader->names[i].words, list)) {
-      return &reader->table->layout.columns[i];
-    }
-  }
-  return NULL;
-}
-
 static size_t place_of(const lu_reader *reader, const lu_column *column) {
   return (size_t)(column - reader->table->layout.columns);
 }
@@ -82,13 +74,16 @@ static lu_column *requested_column(lu_reader *reader) {
 
 static lu_column *likeliest_column(lu_reader *reader) {
   lu_layout *layout = &reader->table->layout;
-  bool has_calendar = column_called(reader, "year minute");
+  bool has_calendar = lu_column_called(reader, "year minute");
   lu_column *best = NULL;
   int best_score = 0;
   for (size_t i = 0; i < layout->count; i++) {
     const lu_column_name *name = &reader->names[i];
-    stamps s = survey(reader, i);
     int rank = has_calendar && !name->words[0] ? 0 : lu_clock_rank(name);
+    if (rank == 0 && name->axis[0] && layout->count > 1) {
+      continue;
+    }
+    stamps s = survey(reader, i);
     if (rank == 0 && (s.clock.is_dated || layout->count == 1)) {
       rank = 1;
     }
@@ -186,6 +181,20 @@ static lu_column *nanoseconds_beside(lu_reader *reader, size_t column, const sta
   return NULL;
 }
 
+// A time of day is a clock only within one day.
+static void check_one_day(lu_reader *reader) {
+  const lu_column *dates = lu_column_called(reader, "date day");
+  for (size_t row = 1; dates && row < reader->sample_rows; row++) {
+    lu_chars first = lu_sample_cell(reader, 0, place_of(reader, dates));
+    lu_chars cell = lu_sample_cell(reader, row, place_of(reader, dates));
+    if (lu_length_of(cell) != lu_length_of(first) ||
+        memcmp(cell.begin, first.begin, lu_length_of(cell)) != 0) {
+      lu_reject(reader, reader->header_line,
+                "its dates change: join them to the times of day, as in 2024-03-15T10:00:00.25");
+    }
+  }
+}
+
 static void use_column(lu_reader *reader, lu_column *column) {
   lu_layout *layout = &reader->table->layout;
   size_t place = place_of(reader, column);
@@ -200,6 +209,9 @@ static void use_column(lu_reader *reader, lu_column *column) {
     return;
   }
 
+  if (lu_holds(s.example, ':')) {
+    check_one_day(reader);
+  }
   lu_column_unit unit = find_unit(reader, place, &s);
   lu_append(&reader->findings, "; times in %s from %s", unit.symbol, label);
   layout->clock.exponent = unit.exponent;
@@ -240,7 +252,8 @@ static void use_rate(lu_reader *reader, const char *rate) {
     lu_reject(reader, 0, "%s", lu_error_message());
   }
   // A counter shows where samples were lost.
-  lu_column *counter = column_called(reader, "counter packetcounter packet_counter frame sample");
+  lu_column *counter =
+      lu_column_called(reader, "counter packetcounter packet_counter frame sample");
   if (counter && survey(reader, place_of(reader, counter)).has_fraction) {
     counter = NULL;
   }
@@ -271,74 +284,5 @@ void lu_find_clock(lu_reader *reader) {
     lu_reject(reader, reader->header_line,
               "it has no times and states no sample rate: give --sample-rate HZ, --times FILE or "
               "--time-column NAME");
-  }
-}
-
-static double other_value(const lu_reader *reader, size_t row, const lu_column *column) {
-  return reader->values[LU_ROLE_OTHER][row * reader->widths[LU_ROLE_OTHER] + column->index];
-}
-
-static void count_ticks(lu_reader *reader) {
-  const lu_derived_clock *clock = &reader->derived;
-  double shift = NAN;
-  double previous = NAN;
-  for (size_t row = 0; row < reader->count; row++) {
-    double ticks = clock->ticks ? other_value(reader, row, clock->ticks) : (double)row;
-    double added = clock->nanoseconds ? other_value(reader, row, clock->nanoseconds) : 0;
-    reader->times[row] = (lu_time){LU_NO_TIME, 0};
-    if (isnan(ticks + added)) {
-      continue;
-    }
-    if (isnan(shift)) {
-      shift = clock->starts_at_zero ? -ticks : 0;
-    }
-    if (previous < clock->wrap && previous - ticks > clock->wrap / 2) {
-      shift += clock->wrap;
-    }
-    previous = ticks;
-
-    double size = fabs(ticks + shift);
-    if (!(size * (double)(clock->period.nanoseconds + 1) + fabs(added) <
-          (double)LU_MAX_NANOSECONDS)) {
-      lu_reject(reader, reader->line_numbers[row], "its time is past the limit of 9e9 s");
-    }
-    int64_t length = (int64_t)lu_periods(clock->period, (uint64_t)size) +
-                     llround((size - floor(size)) * (double)clock->period.nanoseconds);
-    reader->times[row].nanoseconds = (ticks + shift < 0 ? -length : length) + llround(added);
-  }
-}
-
-static void copy_times(lu_reader *reader) {
-  lu_read_def def = lu_read_defaults(reader->def->times);
-  def.need = LU_NEED_TIMES;
-  def.time_unit = reader->def->time_unit;
-  lu_recording *given = NULL;
-  lu_insist(reader, lu_read(&def, &given));
-  size_t count = given->count;
-  if (count == reader->count) {
-    memcpy(reader->times, given->times, count * sizeof *reader->times);
-  }
-  lu_recording_free(given);
-  if (count != reader->count) {
-    lu_reject(reader, 0, "it has %zu rows, but %s has %zu times", reader->count, def.path, count);
-  }
-}
-
-void lu_derive_times(lu_reader *reader) {
-  if (!reader->derived.is_used && !reader->def->times) {
-    return;
-  }
-  reader->times = lu_resize(reader, NULL, reader->count, sizeof *reader->times);
-  if (reader->def->times) {
-    copy_times(reader);
-  } else {
-    count_ticks(reader);
-  }
-
-  lu_layout *layout = &reader->table->layout;
-  layout->clock = (lu_clock){.decimals = 1};
-  if (reader->maker != LU_MAKER_KITTI) {
-    memmove(layout->columns + 1, layout->columns, layout->count++ * sizeof *layout->columns);
-    layout->columns[0] = (lu_column){.name = "t", .role = LU_ROLE_TIME, .scale = 1};
   }
 }

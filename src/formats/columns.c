@@ -1,21 +1,6 @@
-// Gives the columns their roles. Those whose names share a stem form a set, and of the sets that
-// could play a role, the one whose stem says so most plainly gets it.
-#include "formats/reader.h"
-
-enum {
-  LARGEST_SET = 9,
-  // Added to the rank of a set that the caller's prefix picks.
-  PICKED = 10,
-};
-
-typedef struct set {
-  size_t size; // Zero if there is no such set.
-  size_t columns[LARGEST_SET];
-  const lu_column_name *name; // Of its first column.
-} set;
-
-// Zero if the set cannot play the role.
-typedef int ranking(const lu_reader *reader, const lu_column_name *name);
+// Gives the columns their roles. Of the sets that could play a role, the one whose stem says so
+// most plainly gets it.
+#include "formats/sets.h"
 
 // Lists of axes, each in the order of our values.
 static const char *const quaternion_axes[] = {"x y z w", "0 1 2 3", "1 2 3 4", NULL};
@@ -23,125 +8,16 @@ static const char *const vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
 static const char *const matrix_axes[] = {
     "00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33", "xx xy xz yx yy yz zx zy zz", NULL};
 
-// Columns that say something about a quantity, rather than being it.
-static bool is_statistic(const char *stem) {
-  return lu_has_part(stem, "varian sigma bias deriv integral") ||
-         lu_has_word(stem, "cov var std stddev err error");
-}
-
-static bool is_difference(const char *stem) {
-  return lu_has_part(stem, "delta offset oriinc") || lu_has_word(stem, "dq reset");
-}
-
-static lu_column *column_at(const lu_reader *reader, size_t place) {
-  return &reader->table->layout.columns[place];
-}
-
-static bool is_free(const lu_reader *reader, size_t place) {
-  return column_at(reader, place)->role == LU_ROLE_NONE;
-}
-
-// The set with these axes whose first column is `first`. Axes that repeat make it ambiguous.
-static set gather(lu_reader *reader, size_t first, const char *axes) {
-  set s = {.name = &reader->names[first]};
-  size_t axis_length = strcspn(axes, " ");
-  if (!is_free(reader, first) || strlen(s.name->axis) != axis_length ||
-      memcmp(s.name->axis, axes, axis_length) != 0) {
-    return (set){0};
-  }
-
-  size_t repeat = 0;
-  for (size_t at = 0; at < strlen(axes); at += axis_length + 1) {
-    size_t found = 0;
-    for (size_t i = 0; i < reader->table->layout.count; i++) {
-      const lu_column_name *name = &reader->names[i];
-      if (memcmp(name->axis, axes + at, axis_length) == 0 && !name->axis[axis_length] &&
-          is_free(reader, i) && name->unit.quantity == s.name->unit.quantity &&
-          strcmp(name->stem, s.name->stem) == 0) {
-        s.columns[s.size] = i;
-        repeat = found++ > 0 ? i : repeat;
-      }
-    }
-    if (found == 0) {
-      return (set){0};
-    }
-    s.size++;
-  }
-  if (repeat > 0) {
-    lu_reject(reader, reader->header_line, "two columns are called %s: name each with --columns",
-              lu_quoted(reader, lu_chars_of(column_at(reader, repeat)->name)));
-  }
-  return s;
-}
-
-static const char *label_of(lu_reader *reader, set s) {
-  return lu_quoted(reader, lu_chars_of(column_at(reader, s.columns[0])->name));
-}
-
-// The best set for a role. A tie is refused if `what` names the role, and otherwise gives none.
-static set choose(lu_reader *reader, const char *const *shapes, ranking *rank, const char *what) {
-  const char *prefix =
-      reader->def->prefix ? lu_parse_column_name(reader->arena, reader->def->prefix).words : NULL;
-  set best = {0};
-  set rival = {0};
-  int best_rank = 0;
-  for (size_t i = 0; i < reader->table->layout.count; i++) {
-    const lu_column_name *name = &reader->names[i];
-    bool is_candidate = name->axis[0] && !is_statistic(name->stem) && !is_difference(name->stem);
-    int score = is_candidate ? rank(reader, name) : 0;
-    score += score > 0 && prefix && strstr(name->words, prefix) ? PICKED : 0;
-    for (const char *const *axes = shapes; *axes && score > 0 && score >= best_rank; axes++) {
-      set s = gather(reader, i, *axes);
-      if (s.size > 0 && score > best_rank) {
-        best = s;
-        best_rank = score;
-        rival = (set){0};
-      } else if (s.size > 0) {
-        rival = s;
-      }
-    }
-  }
-
-  if (what && prefix && best.size > 0 && best_rank < PICKED) {
-    lu_reject(reader, reader->header_line, "no %s have '%s' in their names", what,
-              reader->def->prefix);
-  }
-  if (what && rival.size > 0) {
-    lu_reject(reader, reader->header_line,
-              "it has several sets of %s, such as those of %s and %s: pick one with --prefix", what,
-              label_of(reader, best), label_of(reader, rival));
-  }
-  return rival.size > 0 ? (set){0} : best;
-}
-
-static void assign(lu_reader *reader, set s, lu_role role, size_t first_index) {
-  for (size_t i = 0; i < s.size; i++) {
-    column_at(reader, s.columns[i])->role = role;
-    column_at(reader, s.columns[i])->index = first_index + i;
-  }
-  reader->widths[role] = first_index + s.size;
-}
-
-// Each column is in its own unit if it states one and `overrides` is false.
-static void apply_unit(lu_reader *reader, set s, lu_column_unit unit, bool overrides) {
-  for (size_t i = 0; i < s.size; i++) {
-    lu_column_unit own = reader->names[s.columns[i]].unit;
-    column_at(reader, s.columns[i])->scale =
-        own.quantity == unit.quantity && !overrides ? own.scale : unit.scale;
-    lu_state_unit(reader, s.columns[i], unit);
-  }
-}
-
 // Orientations
 
 static bool may_be_quaternion(const lu_column_name *name) {
   bool says_so = lu_has_word(name->stem, "q") || lu_has_part(name->stem, "quat orient attitude");
-  return (says_so || !lu_is_digit(name->axis[0])) && !is_statistic(name->stem);
+  return (says_so || !lu_is_digit(name->axis[0])) && !lu_is_statistic(name->stem);
 }
 
 static int quaternion_rank(const lu_reader *reader, const lu_column_name *name) {
-  (void)reader;
-  if (!may_be_quaternion(name)) {
+  // Beside qx, qy and qz, the bare x, y and z are a position, whatever w may be.
+  if (!may_be_quaternion(name) || (!name->stem[0] && lu_column_called(reader, "qx"))) {
     return 0;
   }
   bool is_plain = lu_has_only_words(
@@ -167,7 +43,8 @@ static int euler_rank(const lu_reader *reader, const lu_column_name *name) {
 }
 
 static bool find_quaternion(lu_reader *reader, bool is_needed) {
-  set s = choose(reader, quaternion_axes, quaternion_rank, is_needed ? "quaternions" : NULL);
+  lu_set s =
+      lu_choose_set(reader, quaternion_axes, quaternion_rank, is_needed ? "quaternions" : NULL);
   if (s.size == 0) {
     return false;
   }
@@ -186,7 +63,7 @@ static bool find_quaternion(lu_reader *reader, bool is_needed) {
                 s.columns[0] + 1, s.columns[3] + 1);
     }
     if (order[0] == 'w') {
-      s = (set){4, {s.columns[1], s.columns[2], s.columns[3], s.columns[0]}, s.name};
+      s = (lu_set){4, {s.columns[1], s.columns[2], s.columns[3], s.columns[0]}, s.name};
     }
   } else if (reader->def->order && strcmp(reader->def->order, order) != 0) {
     lu_reject(reader, reader->header_line,
@@ -194,21 +71,21 @@ static bool find_quaternion(lu_reader *reader, bool is_needed) {
               "rename them with --columns",
               reader->def->order);
   }
-  assign(reader, s, LU_ROLE_QUATERNION, 0);
+  lu_assign_set(reader, s, LU_ROLE_QUATERNION, 0);
   lu_append(&reader->findings, "; quaternions %s", order);
   return true;
 }
 
 static bool find_matrix(lu_reader *reader, bool is_needed) {
-  set s = choose(reader, matrix_axes, matrix_rank, is_needed ? "matrices" : NULL);
-  assign(reader, s, LU_ROLE_MATRIX, 0);
+  lu_set s = lu_choose_set(reader, matrix_axes, matrix_rank, is_needed ? "matrices" : NULL);
+  lu_assign_set(reader, s, LU_ROLE_MATRIX, 0);
   lu_append(&reader->findings, "%s", s.size > 0 ? "; rotation matrices" : "");
   return s.size > 0;
 }
 
 static void find_euler_angles(lu_reader *reader) {
   const char *sequence = reader->def->euler;
-  set s = choose(reader, vector_axes, euler_rank, "Euler angles");
+  lu_set s = lu_choose_set(reader, vector_axes, euler_rank, "Euler angles");
   if (s.size == 0) {
     lu_reject(reader, reader->header_line,
               "it has no Euler angles: name them roll, pitch and yaw, or euler1 to euler3, with "
@@ -221,7 +98,7 @@ static void find_euler_angles(lu_reader *reader) {
       lu_reject(reader, reader->header_line,
                 "its angles are about x, y and z, but %s turns twice about one axis", sequence);
     }
-    set by_axis = s;
+    lu_set by_axis = s;
     for (size_t i = 0; i < 3; i++) {
       s.columns[i] = by_axis.columns[(sequence[i] | ('a' - 'A')) - 'x'];
     }
@@ -232,12 +109,12 @@ static void find_euler_angles(lu_reader *reader) {
   bool is_stated = s.name->unit.quantity == LU_ANGLE;
   if (!given && !is_stated && !is_xsens) {
     lu_reject(reader, reader->header_line, "%s has no unit: give --angle-unit deg|rad",
-              label_of(reader, s));
+              lu_label_of(reader, s));
   }
   lu_column_unit unit =
       !given && is_stated ? s.name->unit : lu_find_column_unit(given ? given : "deg");
-  assign(reader, s, LU_ROLE_EULER, 0);
-  apply_unit(reader, s, unit, given);
+  lu_assign_set(reader, s, LU_ROLE_EULER, 0);
+  lu_scale_set(reader, s, unit, given);
   reader->table->layout.euler = lu_format(reader->arena, "%s", sequence);
   lu_append(&reader->findings, "; Euler angles %s in %s", sequence, unit.symbol);
 }
@@ -304,14 +181,14 @@ static const char *stated_rate_unit(const lu_reader *reader, const lu_column_nam
 }
 
 static bool find_rates(lu_reader *reader, bool is_needed) {
-  set s = choose(reader, vector_axes, rate_rank, is_needed ? "rates" : NULL);
+  lu_set s = lu_choose_set(reader, vector_axes, rate_rank, is_needed ? "rates" : NULL);
   if (s.size == 0) {
     return false;
   }
   const char *stated = stated_rate_unit(reader, s.name);
   lu_column_unit unit = lu_find_column_unit(stated ? stated : "rad/s");
-  assign(reader, s, LU_ROLE_RATE, 0);
-  apply_unit(reader, s, unit, reader->def->rate_unit);
+  lu_assign_set(reader, s, LU_ROLE_RATE, 0);
+  lu_scale_set(reader, s, unit, reader->def->rate_unit);
   reader->may_be_in_degrees = !stated && !lu_has_word(s.name->stem, "w omega");
 
   bool is_world = lu_has_word(s.name->stem, "world global");
@@ -327,7 +204,7 @@ static bool find_rates(lu_reader *reader, bool is_needed) {
 // Whether the stem starts the name of the quaternion, as "head" does beside "head_qx".
 static bool owns_quaternion(const lu_reader *reader, const char *stem) {
   for (size_t i = 0; i < reader->table->layout.count; i++) {
-    if (column_at(reader, i)->role == LU_ROLE_QUATERNION) {
+    if (lu_column_at(reader, i)->role == LU_ROLE_QUATERNION) {
       return strncmp(reader->names[i].stem, stem, strlen(stem)) == 0 &&
              reader->names[i].stem[strlen(stem)] == '_';
     }
@@ -354,11 +231,11 @@ static int position_rank(const lu_reader *reader, const lu_column_name *name) {
 }
 
 static void find_positions(lu_reader *reader) {
-  set s = choose(reader, vector_axes, position_rank, NULL);
+  lu_set s = lu_choose_set(reader, vector_axes, position_rank, NULL);
   if (s.size > 0) {
     bool is_stated = s.name->unit.quantity == LU_LENGTH;
-    assign(reader, s, LU_ROLE_POSITION, 0);
-    apply_unit(reader, s, lu_find_column_unit("m"), false);
+    lu_assign_set(reader, s, LU_ROLE_POSITION, 0);
+    lu_scale_set(reader, s, lu_find_column_unit("m"), false);
     lu_append(&reader->findings, "; positions%s%s", is_stated ? " in " : "", s.name->unit.symbol);
   }
 }
@@ -383,38 +260,39 @@ static lu_content content_of(const lu_reader *reader, size_t place) {
   }
   bool is_rotation =
       name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
-  return is_rotation && !is_statistic(name->stem) ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
+  return is_rotation && !lu_is_statistic(name->stem) ? LU_CONTENT_WRAPPING : LU_CONTENT_NUMBERS;
 }
 
 static void keep_the_rest(lu_reader *reader) {
   size_t count = reader->table->layout.count;
   for (size_t i = 0; i < count; i++) {
     for (const char *const *axes = quaternion_axes; *axes; axes++) {
-      set s = may_be_quaternion(&reader->names[i]) ? gather(reader, i, *axes) : (set){0};
-      assign(reader, s, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
+      lu_set s =
+          may_be_quaternion(&reader->names[i]) ? lu_gather_set(reader, i, *axes) : (lu_set){0};
+      lu_assign_set(reader, s, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
       if (s.size > 0) {
-        column_at(reader, s.columns[0])->content = LU_CONTENT_ROTATION;
+        lu_column_at(reader, s.columns[0])->content = LU_CONTENT_ROTATION;
       }
     }
   }
 
   // A column with no name is an index of the rows.
   for (size_t i = 0; i < count; i++) {
-    lu_column *column = column_at(reader, i);
-    if (is_free(reader, i) && column->name[0] && column->content != LU_CONTENT_STAMPS) {
+    lu_column *column = lu_column_at(reader, i);
+    if (column->role == LU_ROLE_NONE && column->name[0] && column->content != LU_CONTENT_STAMPS) {
       column->content = content_of(reader, i);
-      assign(reader, (set){1, {i}, NULL}, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
+      lu_assign_set(reader, (lu_set){1, {i}, NULL}, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
     }
   }
 }
 
 static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
   lu_need need = reader->def->need;
-  set angles = choose(reader, vector_axes, euler_rank, NULL);
+  lu_set angles = lu_choose_set(reader, vector_axes, euler_rank, NULL);
   if (need != LU_NEED_RATES && angles.size > 0) {
     lu_reject(reader, reader->header_line,
               "%s looks like an Euler angle: give the sequence, as in --euler ZYX",
-              label_of(reader, angles));
+              lu_label_of(reader, angles));
   }
   if (has_rates) {
     lu_reject(reader, 0, "it has rates but no orientations: 'lusine integrate' makes them");
@@ -424,7 +302,7 @@ static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
   size_t count = reader->table->layout.count;
   for (size_t i = 0; i < count && i < 12; i++) {
     lu_append(&names, "%s%s", i > 0 ? ", " : "",
-              lu_quoted(reader, lu_chars_of(column_at(reader, i)->name)));
+              lu_quoted(reader, lu_chars_of(lu_column_at(reader, i)->name)));
   }
   lu_reject(reader, reader->header_line, "no %s among the columns %s%s: name them with --columns",
             need == LU_NEED_RATES ? "rates (wx, wy, wz)"
@@ -436,8 +314,8 @@ static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
 
 void lu_find_roles(lu_reader *reader) {
   for (size_t i = 0; i < reader->table->layout.count; i++) {
-    if (column_at(reader, i)->role == LU_ROLE_OTHER) {
-      column_at(reader, i)->index = reader->widths[LU_ROLE_OTHER]++;
+    if (lu_column_at(reader, i)->role == LU_ROLE_OTHER) {
+      lu_column_at(reader, i)->index = reader->widths[LU_ROLE_OTHER]++;
     }
   }
   lu_need need = reader->def->need;

@@ -177,6 +177,15 @@ void lu_name_column(lu_reader *reader, size_t column, const char *name) {
   reader->names[column] = lu_parse_column_name(reader->arena, name);
 }
 
+lu_column *lu_column_called(const lu_reader *reader, const char *list) {
+  for (size_t i = 0; i < reader->table->layout.count; i++) {
+    if (lu_is_any_of(reader->names[i].words, list)) {
+      return &reader->table->layout.columns[i];
+    }
+  }
+  return NULL;
+}
+
 void lu_state_unit(lu_reader *reader, size_t column, lu_column_unit unit) {
   const char **name = &reader->table->layout.columns[column].name;
   if (unit.scale != 1 && reader->names[column].unit.quantity == LU_UNSTATED) {

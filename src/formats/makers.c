@@ -20,15 +20,6 @@ const char *lu_maker_name(lu_maker maker) {
   return makers[maker].name;
 }
 
-static bool has_column(const lu_reader *reader, const char *list) {
-  for (size_t i = 0; i < reader->table->layout.count; i++) {
-    if (lu_is_any_of(reader->names[i].words, list)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool has_name(const lu_reader *reader, const char *list) {
   for (size_t i = 0; i < reader->table->layout.count; i++) {
     if (lu_is_any_of(reader->table->layout.columns[i].name, list)) {
@@ -40,13 +31,13 @@ static bool has_name(const lu_reader *reader, const char *list) {
 
 static lu_maker maker_of_header(const lu_reader *reader) {
   const lu_layout *layout = &reader->table->layout;
-  if (has_column(reader, makers[LU_MAKER_XSENS].columns) &&
-      (strstr(reader->preamble, "DeviceTag") || has_column(reader, "euler_x freeacc_x")) &&
+  if (lu_column_called(reader, makers[LU_MAKER_XSENS].columns) &&
+      (strstr(reader->preamble, "DeviceTag") || lu_column_called(reader, "euler_x freeacc_x")) &&
       !strstr(reader->preamble, "//")) {
     return LU_MAKER_XSENS_DOT;
   }
   for (size_t i = 0; i < sizeof makers / sizeof *makers; i++) {
-    if (has_column(reader, makers[i].columns)) {
+    if (lu_column_called(reader, makers[i].columns)) {
       return (lu_maker)i;
     }
   }
@@ -67,7 +58,7 @@ static lu_maker maker_of_header(const lu_reader *reader) {
 }
 
 // The sampled rows in which the four columns from `first` on have nearly unit length.
-static size_t unit_rows(const lu_reader *reader, size_t first) {
+static size_t unit_rows(const lu_reader *reader, size_t first, bool counts_lost) {
   size_t count = 0;
   for (size_t row = 0; row < reader->sample_rows; row++) {
     double squares = 0;
@@ -76,10 +67,14 @@ static size_t unit_rows(const lu_reader *reader, size_t first) {
       lu_read_number(lu_sample_cell(reader, row, i), 0, &part);
       squares += part * part;
     }
-    // A lost row speaks for neither side.
-    count += !(fabs(squares - 1) > 0.04 && squares > 0);
+    count += squares > 0 ? fabs(squares - 1) <= 0.04 : counts_lost;
   }
   return count;
+}
+
+static bool holds_quaternions(const lu_reader *reader, size_t first) {
+  return unit_rows(reader, first, true) == reader->sample_rows &&
+         unit_rows(reader, first, false) > 0;
 }
 
 // TUM has no header, so anything that suggests another meaning must be heard.
@@ -87,9 +82,9 @@ static bool is_surely_tum(const lu_reader *reader) {
   const char *qw = strcasestr(reader->preamble, "qw");
   bool says_w_first = (qw && strcasestr(qw, "qx")) || strcasestr(reader->preamble, "wxyz") ||
                       strcasestr(reader->preamble, "w x y z");
-  size_t fitting = unit_rows(reader, 4);
+  size_t fitting = unit_rows(reader, 4, true);
   return lu_is_blank(reader->table->layout.dialect.separator) && !says_w_first && fitting > 0 &&
-         fitting >= unit_rows(reader, 1);
+         fitting >= unit_rows(reader, 1, false);
 }
 
 static void name_columns(lu_reader *reader, const char *names) {
@@ -134,7 +129,7 @@ static void name_unnamed_columns(lu_reader *reader) {
     name_columns(reader, "t x y z q1 q2 q3 q4");
   } else if (width == 5 && def->need != LU_NEED_RATES) {
     name_columns(reader, "t q1 q2 q3 q4");
-  } else if (width == 4 && (def->order || unit_rows(reader, 0) == reader->sample_rows)) {
+  } else if (width == 4 && (def->order || holds_quaternions(reader, 0))) {
     name_columns(reader, "q1 q2 q3 q4");
   } else {
     lu_reject(reader, reader->header_line,
@@ -147,8 +142,7 @@ static void name_unnamed_columns(lu_reader *reader) {
 // A header whose names mean nothing to us may still stand over a quaternion.
 static void name_nameless_quaternion(lu_reader *reader) {
   lu_layout *layout = &reader->table->layout;
-  if (layout->count < 4 ||
-      (!reader->def->order && unit_rows(reader, layout->count - 4) < reader->sample_rows)) {
+  if (layout->count < 4 || (!reader->def->order && !holds_quaternions(reader, layout->count - 4))) {
     return;
   }
   for (size_t i = layout->count - 4; i < layout->count; i++) {

@@ -137,6 +137,9 @@ void lu_find_header(lu_reader *reader, size_t width);
 
 void lu_name_column(lu_reader *reader, size_t column, const char *name);
 
+// The first column whose name has the words of an item in `list`, or NULL.
+lu_column *lu_column_called(const lu_reader *reader, const char *list);
+
 // Adds the unit to a name that has none, unless it is SI. A copy of the file could not be read
 // rightly without it.
 void lu_state_unit(lu_reader *reader, size_t column, lu_column_unit unit);
@@ -156,6 +159,8 @@ const char *lu_maker_name(lu_maker maker);
 
 void lu_find_clock(lu_reader *reader);
 
+// ticks.c
+
 // Fills in the times that no one column holds, and gives the layout a column for them.
 void lu_derive_times(lu_reader *reader);
 
@@ -168,9 +173,22 @@ void lu_find_roles(lu_reader *reader);
 
 void lu_read_rows(lu_reader *reader);
 
+static inline double *lu_row_of(const lu_reader *reader, lu_role role, size_t row) {
+  return &reader->values[role][row * reader->widths[role]];
+}
+
+// quaternions.c
+
+void lu_make_quaternions(lu_reader *reader);
+
 // clean.c
 
-// Turns matrices and angles into quaternions, and deals with dirt.
+// Trackers write NaN, nothing or zeros for an orientation that they have lost.
+bool lu_is_lost(const lu_reader *reader, lu_role role, size_t row);
+
+// Frees a role's values.
+void lu_forget_role(lu_reader *reader, lu_role role);
+
 void lu_clean_rows(lu_reader *reader);
 
 #endif

@@ -48,29 +48,43 @@ static double parse_other(const lu_reader *reader, const lu_column *column, lu_c
   return lu_text_cell((uint64_t)(cell.begin - reader->window) << LENGTH_BITS | lu_length_of(cell));
 }
 
-static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t row,
-                       lu_cells *cells, lu_chars *cell) {
+static double *value_of(const lu_reader *reader, const lu_column *column, size_t row) {
+  return lu_row_of(reader, column->role, row) + column->index;
+}
+
+// The quick way for the usual cell, a number with nothing around it. It leaves any other.
+static bool parse_plain_cell(const lu_reader *reader, const lu_column *column, size_t row,
+                             lu_cells *cells) {
   const lu_layout *layout = &reader->table->layout;
-  if (column->role == LU_ROLE_NONE || column->role == LU_ROLE_TIME) {
-    *cell = lu_next_cell(cells);
-    return column->role == LU_ROLE_NONE || parse_time(layout, *cell, &reader->times[row]);
+  if (layout->dialect.decimal_mark == ',' || column->role == LU_ROLE_NONE ||
+      column->content == LU_CONTENT_TEXT) {
+    return false;
   }
+  if (column->role == LU_ROLE_TIME) {
+    const char *stop = lu_scan_plain_time(cells->at, layout->clock.exponent, &reader->times[row]);
+    return stop && !layout->clock.is_dated && lu_end_cell_at(cells, stop);
+  }
+  double value = 0;
+  const char *stop = lu_scan_double(cells->at, cells->end, &value);
+  *value_of(reader, column, row) = value * column->scale;
+  return stop && fabs(value) < 0x1p53 && lu_end_cell_at(cells, stop);
+}
 
-  double *value = &reader->values[column->role][row * reader->widths[column->role] + column->index];
-  lu_cells before = *cells;
-  if (layout->dialect.decimal_mark != ',' && column->content != LU_CONTENT_TEXT &&
-      lu_next_plain_number(cells, value) && fabs(*value) < 0x1p53) {
-    *value *= column->scale;
+static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t row,
+                       lu_chars cell) {
+  const lu_layout *layout = &reader->table->layout;
+  if (column->role == LU_ROLE_NONE) {
     return true;
   }
-
-  *cells = before;
-  *cell = lu_next_cell(cells);
+  if (column->role == LU_ROLE_TIME) {
+    return parse_time(layout, cell, &reader->times[row]);
+  }
+  double *value = value_of(reader, column, row);
   if (column->role == LU_ROLE_OTHER) {
-    *value = parse_other(reader, column, *cell);
+    *value = parse_other(reader, column, cell);
     return true;
   }
-  lu_cell_kind kind = lu_read_number(*cell, layout->dialect.decimal_mark, value);
+  lu_cell_kind kind = lu_read_number(cell, layout->dialect.decimal_mark, value);
   *value *= column->scale;
   return kind != LU_CELL_TEXT;
 }
@@ -80,9 +94,15 @@ static bool parse_row(const lu_reader *reader, size_t index, fault *f) {
   size_t row = reader->count + index;
   reader->line_numbers[row] = reader->lines[index].number;
   lu_cells cells = lu_cells_of(reader->lines[index].chars, layout->dialect.separator);
-  for (f->column = 0; f->column < layout->count; f->column++) {
-    if (!cells.at || !parse_cell(reader, &layout->columns[f->column], row, &cells, &f->cell)) {
+  for (size_t i = 0; i < layout->count; i++) {
+    if (!cells.at) {
       return false;
+    }
+    if (!parse_plain_cell(reader, &layout->columns[i], row, &cells)) {
+      *f = (fault){i, lu_next_cell(&cells)};
+      if (!parse_cell(reader, &layout->columns[i], row, f->cell)) {
+        return false;
+      }
     }
   }
   while (cells.at) {

@@ -106,6 +106,24 @@ static bool read_decimal(lu_chars cell, int exponent, lu_time *time) {
   return nanoseconds <= LU_MAX_NANOSECONDS;
 }
 
+const char *lu_scan_plain_time(const char *text, int exponent, lu_time *time) {
+  uint64_t digits = 0;
+  const char *at = text;
+  for (; lu_is_digit(*at); at++) {
+    digits = 10 * digits + (uint64_t)(*at - '0');
+  }
+  int places = 9 + exponent;
+  if (at == text || at - text + places > 19) {
+    return NULL;
+  }
+  for (at += *at == '.'; places > 0 && lu_is_digit(*at); at++, places--) {
+    digits = 10 * digits + (uint64_t)(*at - '0');
+  }
+  digits *= powers_of_ten[places];
+  *time = (lu_time){(int64_t)digits, 0};
+  return digits <= LU_MAX_NANOSECONDS ? at : NULL;
+}
+
 // hours ":" minutes ":" seconds
 static bool read_hours(lu_chars cell, lu_time *time) {
   const char *at = cell.begin;

@@ -349,7 +349,7 @@ def test_long_work_shows_a_bar_on_a_terminal_and_can_be_stopped(poses, tmp_path)
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGTERM)
     os.close(screen)
-    assert b"resampling [" in shown
+    assert b"writing [" in shown
     assert os.listdir(tmp_path) == [poses.name]
 
 
