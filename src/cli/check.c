@@ -14,7 +14,8 @@ static const char HELP[] =
 static void check_size(void *context) {
   const lu_plan *plan = ((const traits *)context)->plan;
   lu_arena *arena = plan->module->arena;
-  lu_write_stages(plan, LU_ISA_SCALAR, LU_NEW(arena, double, (size_t)plan->stage_count));
+  const size_t *sites = LU_NEW(arena, size_t, (size_t)plan->module->object_count + 1);
+  lu_write_stages(plan, LU_ISA_SCALAR, sites, LU_NEW(arena, double, (size_t)plan->stage_count));
 }
 
 void run_check(int argc, char **argv) {

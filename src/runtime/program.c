@@ -238,7 +238,11 @@ static void load_routines(lu_program *program) {
   const lu_plan *plan = program->plan;
   lu_isa_id isa = lu_current_isa();
   double *costs = LU_NEW(arena, double, (size_t)plan->stage_count);
-  const char *source = lu_write_stages(plan, isa, costs);
+  size_t *sites = LU_NEW(arena, size_t, (size_t)plan->module->object_count + 1);
+  for (int i = 0; i <= plan->module->object_count; i++) {
+    sites[i] = program->sweeps[i] ? program->sweeps[i]->layout.sites : 0;
+  }
+  const char *source = lu_write_stages(plan, isa, sites, costs);
   lu_toolchain toolchain = lu_find_toolchain(arena, isa);
   require(arena, lu_load_code(&toolchain, source, &program->code));
   lu_stage_code *const *table = dlsym(program->code, LU_STAGE_TABLE);

@@ -1,6 +1,8 @@
 // Nothing that the user wrote reaches this C: it has only our own names, and numbers.
 #include "runtime/stages.h"
 
+#include "runtime/hope.h"
+
 #include <string.h>
 
 // GCC's time grows faster than the length of a function. At these sizes it takes from one
@@ -20,6 +22,11 @@ enum {
   WORK_PER_LOAD = 2
 };
 
+// Fewer sites do not repay compiling a stage twice.
+enum {
+  MIN_HOPEFUL_SITES = 1024
+};
+
 // How many turns to reckon with for a loop inside a stage.
 enum {
   LOOP_WEIGHT = 100
@@ -29,6 +36,7 @@ typedef struct writer {
   lu_text *text;
   const lu_plan *plan;
   lu_target target;
+  const lu_stage *stage;
   const int *uses; // Of each input of a stage that waits on its loads, or else NULL.
 } writer;
 
@@ -93,20 +101,32 @@ static void write_outputs(const writer *w, const lu_stage *stage, const char **r
   }
 }
 
-static void write_stage(writer *w, int index, const lu_graph *graph, const lu_ref *roots) {
-  const lu_stage *stage = &w->plan->stages[index];
-  lu_append(w->text, "static void stage%d(const argument *arguments, size_t begin, size_t end) {\n",
-            index);
+// With `fallback`, a last root says where the others are wrong, and that function takes over.
+static void write_function(writer *w, const char *name, const lu_graph *graph, const lu_ref *roots,
+                           const char *fallback) {
+  const lu_stage *stage = w->stage;
+  int ways = w->target.ways;
+  lu_append(w->text,
+            "static __attribute__((noinline))\n"
+            "void %s(const argument *arguments, size_t begin, size_t end) {\n",
+            name);
   write_arguments(w, stage);
-  lu_code code = lu_emit(graph, roots, stage->output_count, w->target, 4, input_text, w);
+  int root_count = stage->output_count + (fallback != NULL);
+  lu_code code = lu_emit(graph, roots, root_count, w->target, 4, input_text, w);
   lu_append(w->text, "%s", code.uniform);
   if (stage->lattice == LU_UNIFORM) {
     lu_append(w->text, "  {\n");
   } else {
-    lu_append(w->text, "  for (size_t i = begin; i < end; i += %d) {\n",
-              w->target.ways * w->target.lanes);
+    lu_append(w->text, "  for (size_t i = begin; i < end; i += %d) {\n", ways * w->target.lanes);
   }
   lu_append(w->text, "%s", code.body);
+  if (fallback) {
+    lu_append(w->text, "    if (__builtin_expect(v_any(");
+    for (int way = 0; way < ways; way++) {
+      lu_append(w->text, "%s%s", way ? " | " : "", code.results[stage->output_count * ways + way]);
+    }
+    lu_append(w->text, "), 0)) {\n      %s(arguments, i, end);\n      return;\n    }\n", fallback);
+  }
   write_outputs(w, stage, code.results);
   lu_append(w->text, "  }\n}\n\n");
 }
@@ -132,13 +152,34 @@ static const int *count_uses(const lu_stage *stage, const lu_graph *graph) {
   return uses;
 }
 
-static void tune(writer *w, const lu_stage *stage, const lu_graph *graph, const lu_ref *roots) {
+static void tune(writer *w, const lu_graph *graph, const lu_ref *roots, size_t sites) {
+  const lu_stage *stage = w->stage;
   lu_cost cost = lu_estimate_cost(graph, roots, stage->output_count);
-  w->target.ways = stage->lattice == LU_UNIFORM ? 1 : lu_best_ways(w->target, cost);
-  while (w->target.ways > 1 && w->target.ways * graph->count > MAX_INTERLEAVED_STATEMENTS) {
-    w->target.ways /= 2;
+  int ways = lu_best_ways(w->target, cost);
+  while (ways > 1 && (ways * graph->count > MAX_INTERLEAVED_STATEMENTS ||
+                      (size_t)(ways / 2 * w->target.lanes) >= sites)) {
+    ways /= 2;
   }
+  w->target.ways = ways;
   w->uses = cost.work <= WORK_PER_LOAD * stage->input_count ? count_uses(stage, graph) : NULL;
+}
+
+static void write_stage(writer *w, const char *name, const lu_graph *graph, const lu_ref *roots,
+                        size_t sites) {
+  tune(w, graph, roots, sites);
+  int count = w->stage->output_count;
+  lu_ref *hoped_roots = LU_NEW(graph->arena, lu_ref, (size_t)count + 1);
+  memcpy(hoped_roots, roots, (size_t)count * sizeof *roots);
+  bool is_worth_twice = w->target.ways > 1 && sites >= MIN_HOPEFUL_SITES;
+  const lu_graph *hoped = is_worth_twice ? lu_hope(graph, hoped_roots, count) : NULL;
+  if (!hoped) {
+    write_function(w, name, graph, roots, NULL);
+    return;
+  }
+  const char *fallback = lu_format(graph->arena, "careful_%s", name);
+  write_function(w, fallback, graph, roots, NULL);
+  tune(w, hoped, hoped_roots, sites);
+  write_function(w, name, hoped, hoped_roots, fallback);
 }
 
 // The same for every instruction set, so that a program is not refused on some machines only.
@@ -151,10 +192,11 @@ static void check_size(const lu_plan *plan, int in_stage, int in_all) {
   }
 }
 
-const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs) {
+const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, const size_t *sites,
+                            double *costs) {
   lu_arena *arena = plan->module->arena;
   lu_text code = lu_empty_text(arena);
-  writer w = {&code, plan, lu_target_for(isa, plan->precision), NULL};
+  writer w = {.text = &code, .plan = plan, .target = lu_target_for(isa, plan->precision)};
   lu_append(&code, "typedef union {\n  void *address;\n  float as_float;\n  double as_double;\n"
                    "  int32_t as_int32_t;\n} argument;\n\n");
   int statements = 0;
@@ -167,8 +209,8 @@ const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs) {
     statements += size;
     check_size(plan, size, statements);
     costs[i] = site_cost(stage, graph);
-    tune(&w, stage, graph, roots);
-    write_stage(&w, i, graph, roots);
+    w.stage = stage;
+    write_stage(&w, lu_format(arena, "stage%d", i), graph, roots, sites[stage->lattice]);
   }
   lu_append(&code, "__attribute__((visibility(\"default\")))\n"
                    "void (*const " LU_STAGE_TABLE "[])(const argument *, size_t, size_t) = {\n");

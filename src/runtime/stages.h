@@ -22,8 +22,9 @@ typedef void lu_stage_code(const lu_argument *arguments, size_t begin, size_t en
 // The name of the emitted array that has each stage's code.
 #define LU_STAGE_TABLE "lu_stages"
 
-// The C file. Sets costs[i] to about the number of operations that stage i does at a site. Raises
-// LU_COMPILE_ERROR if the C compiler would take too long.
-const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, double *costs);
+// The C file, which is right for any size and tuned for about sites[k] sites on lattice k. Sets
+// costs[i] to about the number of operations that stage i does at a site. Raises LU_COMPILE_ERROR
+// if the C compiler would take too long.
+const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, const size_t *sites, double *costs);
 
 #endif

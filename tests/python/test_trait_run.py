@@ -86,6 +86,18 @@ def test_a_law_gives_the_bits_of_its_precompiled_form():
     assert got.tobytes() == lu.step(q, w, 0.25).tobytes()
 
 
+@pytest.mark.parametrize("count", [3, 40, 5000])
+def test_rare_items_among_ordinary_ones_keep_their_bits(count):
+    rng = np.random.default_rng(count)
+    q, w = Rotation.random(count, 2).as_quat(), rng.normal(size=(count, 3))
+    for scale in (0, 100, 1e9, np.nan):
+        w[rng.integers(count, size=2)] *= scale
+    q[rng.integers(count)] *= 3
+    arguments = {"orientation": q, "angular_velocity": w, "dt": 0.25}
+    got = trait_run.law("integrator/orientation.trait", "orientation", "double", **arguments)
+    assert np.array_equal(got, lu.step(q, w, 0.25), equal_nan=True)
+
+
 def test_laws_take_and_give_every_type(laws):
     range_ = {"low": [1, 2, 3], "high": [1.0, 10.0]}
     got = trait_run.law(
