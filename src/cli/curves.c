@@ -20,6 +20,11 @@ void read_curve_options(const options *o, curve *c) {
     read_numbers("--tcb", o->tcb, 3, c->tcb);
     def->tcb = c->tcb;
     def->tcb_count = 1;
+    // No other method takes it.
+    def->method = o->method ? def->method : LU_CATMULL_ROM;
+  }
+  if (o->tcb && def->method != LU_CATMULL_ROM) {
+    usage_error("--tcb goes with --method catmull-rom");
   }
   if (o->alpha) {
     read_numbers("--alpha", o->alpha, 1, &def->alpha);

@@ -152,15 +152,12 @@ static void take_queries(schedule *s, queries *q, size_t most) {
   }
 }
 
-static void write_samples(schedule *s, const sampler_def *def, table_output *out) {
-  size_t most = BATCH_CELLS / (8 + s->table->recording.other_count);
-  most = most < s->count ? most : s->count;
+static void write_samples(schedule *s, sampler *source, size_t most, table_output *out) {
   queries q = {
       .times = allocate(most, sizeof *q.times),
       .seconds = allocate(most, sizeof *q.seconds),
       .keys = allocate(most, sizeof *q.keys),
   };
-  sampler *source = create_sampler(def, most);
 
   while (s->next < s->count) {
     take_queries(s, &q, most);
@@ -173,10 +170,29 @@ static void write_samples(schedule *s, const sampler_def *def, table_output *out
     note("left out %zu time%s in dropouts longer than %g s", s->in_gaps, s->in_gaps == 1 ? "" : "s",
          s->max_gap);
   }
-  free_sampler(source);
+
   free(q.times);
   free(q.seconds);
   free(q.keys);
+}
+
+// A position that was lost while the orientation was not runs straight from the last to the next.
+static void bridge_positions(const schedule *s, double *positions) {
+  size_t count = s->table->recording.count;
+  for (size_t axis = 0; positions && axis < 3; axis++) {
+    double *x = positions + axis;
+    for (size_t last = 0, next = 1; next < count; next++) {
+      if (!isfinite(x[3 * next])) {
+        continue;
+      }
+      double span = s->seconds[next] - s->seconds[last];
+      for (size_t i = last + 1; i < next && (s->max_gap == 0 || span <= s->max_gap); i++) {
+        double fraction = (s->seconds[i] - s->seconds[last]) / span;
+        x[3 * i] = x[3 * last] + fraction * (x[3 * next] - x[3 * last]);
+      }
+      last = next;
+    }
+  }
 }
 
 static schedule read_schedule_options(const options *o, lu_outside *outside) {
@@ -217,12 +233,16 @@ void run_resample(int argc, char **argv) {
     read_times(&s, &o, c.def.outside);
   }
 
+  bridge_positions(&s, table->recording.positions);
+  size_t most = BATCH_CELLS / (8 + table->recording.other_count);
+  sampler_def def = {table, c.def, is_in_order(&s), layout.has_new_rates, layout.frame};
+  sampler *source = create_sampler(&def, most);
   table_output out;
   open_table_output(&out, &o, table, &layout);
-  sampler_def def = {table, c.def, is_in_order(&s), layout.has_new_rates, layout.frame};
-  write_samples(&s, &def, &out);
+  write_samples(&s, source, most, &out);
   close_table_output(&out);
 
+  free_sampler(source);
   lu_recording_free(s.given);
   free((void *)c.def.times);
   lu_recording_free(&table->recording);

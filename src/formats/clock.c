@@ -147,7 +147,7 @@ static lu_column_unit find_unit(lu_reader *reader, size_t column, const stamps *
   }
 
   known = known ? known : makers_unit(reader, name, s);
-  double most_seconds = (double)(LU_MAX_NANOSECONDS / LU_BILLION);
+  double most_seconds = (double)LU_MAX_NANOSECONDS / 1e9;
   if (!known && s->largest > 1e6 * most_seconds) {
     known = "ns"; // In any other unit they are beyond the year 2255.
   }

@@ -276,10 +276,10 @@ static void keep_the_rest(lu_reader *reader) {
     }
   }
 
-  // A column with no name is an index of the rows.
   for (size_t i = 0; i < count; i++) {
     lu_column *column = lu_column_at(reader, i);
-    if (column->role == LU_ROLE_NONE && column->name[0] && column->content != LU_CONTENT_STAMPS) {
+    bool is_index = !column->name[0] || lu_is_any_of(reader->names[i].words, "index unnamed_0");
+    if (column->role == LU_ROLE_NONE && !is_index && column->content != LU_CONTENT_STAMPS) {
       column->content = content_of(reader, i);
       lu_assign_set(reader, (lu_set){1, {i}, NULL}, LU_ROLE_OTHER, reader->widths[LU_ROLE_OTHER]);
     }
@@ -330,6 +330,10 @@ void lu_find_roles(lu_reader *reader) {
                                                   : has_orientations || has_rates;
   if (!is_served) {
     refuse_for_lack(reader, has_rates);
+  }
+  if (!has_orientations && need != LU_NEED_RATES &&
+      lu_choose_set(reader, vector_axes, euler_rank, NULL).size > 0) {
+    lu_add_note(reader, "did not read its Euler angles, which needs their sequence");
   }
   find_positions(reader);
   keep_the_rest(reader);

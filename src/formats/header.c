@@ -157,6 +157,32 @@ static void find_first_row(lu_reader *reader, heading *h) {
   }
 }
 
+// R and pandas print the rows' numbers with no name over them, and then the times.
+static bool starts_with_index(const lu_reader *reader) {
+  double previous[2] = {0};
+  size_t rows = 0;
+  for (size_t i = reader->first_row; i < reader->line_count && rows < LU_SAMPLE_ROWS; i++, rows++) {
+    lu_cells cells = lu_cells_of(reader->lines[i].chars, reader->table->layout.dialect.separator);
+    double row[2] = {NAN, NAN};
+    for (size_t j = 0; j < 2 && cells.at; j++) {
+      lu_read_number(lu_next_cell(&cells), 0, &row[j]);
+    }
+    if (rows == 0 ? row[0] != 0 && row[0] != 1
+                  : !(row[0] == previous[0] + 1 && row[1] > previous[1])) {
+      return false;
+    }
+    memcpy(previous, row, sizeof row);
+  }
+  return rows > 2;
+}
+
+static void add_index(lu_reader *reader, heading *h) {
+  const char **names = LU_NEW(reader->arena, const char *, h->count + 1);
+  names[0] = "";
+  memcpy(names + 1, h->names, h->count++ * sizeof *names);
+  h->names = names;
+}
+
 static void take_sample(lu_reader *reader) {
   const lu_layout *layout = &reader->table->layout;
   reader->sample = LU_NEW(reader->arena, lu_chars, LU_SAMPLE_ROWS * layout->count);
@@ -210,6 +236,8 @@ void lu_find_header(lu_reader *reader, size_t width) {
     }
   } else if (h.names && has_repeats(&h)) {
     add_groups(reader, &h);
+  } else if (h.names && h.count + 1 == width && starts_with_index(reader)) {
+    add_index(reader, &h);
   }
 
   lu_layout *layout = &reader->table->layout;

@@ -66,7 +66,8 @@ lu_set lu_choose_set(lu_reader *reader, const char *const *shapes, lu_ranking *r
     bool is_candidate = name->axis[0] && !lu_is_statistic(name->stem) && !is_difference(name->stem);
     int score = is_candidate ? rank(reader, name) : 0;
     score += score > 0 && prefix && strstr(name->words, prefix) ? PICKED : 0;
-    for (const char *const *axes = shapes; *axes && score > 0 && score >= best_rank; axes++) {
+    bool matters = score > best_rank || (score > 0 && score == best_rank && rival.size == 0);
+    for (const char *const *axes = shapes; *axes && matters; axes++) {
       lu_set s = lu_gather_set(reader, i, *axes);
       if (s.size > 0 && score > best_rank) {
         best = s;

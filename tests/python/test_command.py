@@ -150,6 +150,12 @@ def test_dropouts_are_bridged_tamely_or_left_empty(tmp_path):
     assert "left out 980 times" in done.stderr
 
 
+def test_a_lost_position_is_bridged(tmp_path):
+    path = save(tmp_path, "t,x,y,z,qx,qy,qz,qw\n0,1,2,3,0,0,0,1\n1,,,,0,0,0,1\n2,3,2,1,0,0,0,1\n")
+    assert list(table("resample", path, "--rate", 2)["x"][:, 0]) == [1, 1.5, 2, 2.5, 3]
+    assert np.isnan(table("resample", path, "--rate", 2, "--max-gap", 1.5)["x"][1:4]).all()
+
+
 def test_other_columns_are_resampled_by_their_kind(tmp_path):
     header = "t;qx;qy;qz;qw;heat;label;yaw;hip_qx;hip_qy;hip_qz;hip_qw"
     rows = '\n0,0;0;0;0;1;10;"a;b";179;0;0;0;1\n1,0;0;0;0;1;11;c;-179;0;0;-1;-1e-9\n'
@@ -285,6 +291,7 @@ def test_version():
         "resample f --rate 10 --max-gap 0",
         "resample f --rate 10 --rates --to tum",
         "resample - --at -",
+        "resample f --rate 10 --method slerp --tcb 0,0,0",
         "integrate f --initial 1,2,3",
         "integrate f --initial 0,0,0,0",
         "integrate f --frame up",

@@ -164,6 +164,7 @@ LAYOUTS = {
         "qp",
     ),
     "idle flags": ("t,wx,wy,wz,a,b,c,d\n", "{t}," + RATES + ",0,0,0,0", "w"),
+    "an index with no name": ("    t qx qy qz qw\n", "{i} {t} {qx} {qy} {qz} {qw}", "q"),
     "matrix": ("t," + MATRIX.replace("{", "").replace("}", "") + "\n", "{t}," + MATRIX, "q"),
     "time of day": ("time,qx,qy,qz,qw\n", "00:00:0{t}," + XYZW, "q"),
     "numbered": ("t,q0,q1,q2,q3\n", "{t}," + WXYZ, "q", {"order": "wxyz"}),
