@@ -24,8 +24,8 @@ static ptrdiff_t offset_of(const lu_layout *layout, int scalar) {
   return scalar / columns * layout->strides[0] + scalar % columns * layout->strides[1];
 }
 
-SPECIALISED void copy_scalars(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
-                              size_t count, int width) {
+SPECIALISED void copy_runs(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                           size_t count, int width) {
 #pragma GCC unroll 4
   for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
     memcpy(to + i * to_step, from + i * from_step, width);
@@ -52,13 +52,13 @@ void lu_unpack(const lu_layout *to, size_t first, size_t count, const void *pack
     const char *from = (const char *)packed + done;
     int run = to->strides ? to->width : bytes - done;
     if (run >= 16) {
-      copy_scalars(place, to->step, from, bytes, count, 16);
+      copy_runs(place, to->step, from, bytes, count, 16);
       done += 16;
     } else if (run >= 8) {
-      copy_scalars(place, to->step, from, bytes, count, 8);
+      copy_runs(place, to->step, from, bytes, count, 8);
       done += 8;
     } else {
-      copy_scalars(place, to->step, from, bytes, count, 4);
+      copy_runs(place, to->step, from, bytes, count, 4);
       done += 4;
     }
   }
@@ -68,17 +68,31 @@ void lu_unpack(const lu_layout *to, size_t first, size_t count, const void *pack
 // Every vector instruction set that the driver meets here includes this one.
 #define VECTOR_CODE __attribute__((target("avx2")))
 
-// Four floats from each of four items.
-SPECIALISED void transpose_floats(char *to, int plane, const char *const *items, int offset) {
-  __m128 a = _mm_loadu_ps((const float *)(items[0] + offset));
-  __m128 b = _mm_loadu_ps((const float *)(items[1] + offset));
-  __m128 c = _mm_loadu_ps((const float *)(items[2] + offset));
-  __m128 d = _mm_loadu_ps((const float *)(items[3] + offset));
-  _MM_TRANSPOSE4_PS(a, b, c, d);
-  _mm_store_ps((float *)to, a);
-  _mm_store_ps((float *)(to + plane), b);
-  _mm_store_ps((float *)(to + 2 * plane), c);
-  _mm_store_ps((float *)(to + 3 * plane), d);
+VECTOR_CODE SPECIALISED __m128 load_floats(const char *from, int count) {
+  if (count == 4) {
+    return _mm_loadu_ps((const float *)from);
+  }
+  __m128 pair = _mm_castsi128_ps(_mm_loadu_si64(from));
+  return _mm_blend_ps(pair, _mm_broadcast_ss((const float *)from + 2), 4);
+}
+
+// Three or four floats from each of eight items.
+VECTOR_CODE SPECIALISED void transpose_floats(char *to, int plane, const char *const *items,
+                                              int offset, int count) {
+  __m256 rows[4];
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; i++) {
+    rows[i] = _mm256_set_m128(load_floats(items[i + 4] + offset, count),
+                              load_floats(items[i] + offset, count));
+  }
+  __m256 xy[] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])};
+  __m256 zw[] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+  _mm256_store_ps((float *)to, _mm256_shuffle_ps(xy[0], xy[1], 0x44));
+  _mm256_store_ps((float *)(to + plane), _mm256_shuffle_ps(xy[0], xy[1], 0xee));
+  _mm256_store_ps((float *)(to + 2 * plane), _mm256_shuffle_ps(zw[0], zw[1], 0x44));
+  if (count == 4) {
+    _mm256_store_ps((float *)(to + 3 * plane), _mm256_shuffle_ps(zw[0], zw[1], 0xee));
+  }
 }
 
 // Two doubles from each of four items.
@@ -91,6 +105,19 @@ VECTOR_CODE SPECIALISED void transpose_doubles(char *to, int plane, const char *
   _mm256_store_pd((double *)to, _mm256_unpacklo_pd(even, odd));
   _mm256_store_pd((double *)(to + plane), _mm256_unpackhi_pd(even, odd));
 }
+
+VECTOR_CODE SPECIALISED void transpose_tile(char *to, const char *const *items, int offset,
+                                            int bytes, int width, int lanes) {
+#pragma GCC unroll 2
+  for (int lane = 0; lane < lanes; lane += 32 / width) {
+    char *tile = to + (ptrdiff_t)offset * lanes + lane * width;
+    if (width == 4) {
+      transpose_floats(tile, lanes * width, items + lane, offset, bytes / 4);
+    } else {
+      transpose_doubles(tile, lanes * width, items + lane, offset);
+    }
+  }
+}
 #else
 #define VECTOR_CODE
 #endif
@@ -98,25 +125,60 @@ VECTOR_CODE SPECIALISED void transpose_doubles(char *to, int plane, const char *
 // One vector of planes, from packed items that may lie anywhere.
 VECTOR_CODE SPECIALISED void transpose(char *to, const char *const *items, int bytes, int width,
                                        int lanes) {
-  int offset = 0;
 #ifdef __x86_64__
-  for (; offset + 16 <= bytes; offset += 16) {
-#pragma GCC unroll 4
-    for (int lane = 0; lane < lanes; lane += 4) {
-      char *tile = to + offset * lanes + lane * width;
-      if (width == 4) {
-        transpose_floats(tile, lanes * width, items + lane, offset);
-      } else {
-        transpose_doubles(tile, lanes * width, items + lane, offset);
-      }
+  if (bytes >= 16) {
+    for (int offset = 0; offset < bytes - 16; offset += 16) {
+      transpose_tile(to, items, offset, 16, width, lanes);
     }
+    transpose_tile(to, items, bytes - 16, 16, width, lanes); // It may overlap the one before.
+    return;
+  }
+  if (width == 4 && bytes == 12) {
+    transpose_tile(to, items, 0, 12, width, lanes);
+    return;
   }
 #endif
-  for (; offset < bytes; offset += width) {
+  for (int offset = 0; offset < bytes; offset += width) {
 #pragma GCC unroll 16
     for (int lane = 0; lane < lanes; lane++) {
       memcpy(to + offset * lanes + lane * width, items[lane] + offset, width);
     }
+  }
+}
+
+// Whole vectors of packed items, evenly spaced.
+VECTOR_CODE SPECIALISED void gather_spaced(const char *item, ptrdiff_t step, int vectors, char *to,
+                                           int bytes, int width, int lanes) {
+  for (int v = 0; v < vectors; v++, item += lanes * step, to += lanes * bytes) {
+    const char *items[MAX_LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < lanes; lane++) {
+      items[lane] = item + lane * step;
+    }
+    transpose(to, items, bytes, width, lanes);
+  }
+}
+
+// Whole vectors of the items that `rows` names. Those of one row share their planes.
+VECTOR_CODE SPECIALISED void gather_rows(const lu_layout *from, size_t first, int vectors, char *to,
+                                         const void **planes, int width, int lanes) {
+  const char *data = from->data;
+  ptrdiff_t step = from->step;
+  int bytes = from->port->size * width;
+  const uint32_t *rows = from->rows + first;
+  for (int v = 0; v < vectors; v++, rows += lanes) {
+    if (v > 0 && memcmp(rows - lanes, rows, lanes * sizeof *rows) == 0) {
+      planes[v] = planes[v - 1];
+      continue;
+    }
+    const char *items[MAX_LANES];
+#pragma GCC unroll 16
+    for (int lane = 0; lane < lanes; lane++) {
+      items[lane] = data + rows[lane] * step;
+    }
+    transpose(to, items, bytes, width, lanes);
+    planes[v] = to;
+    to += lanes * bytes;
   }
 }
 
@@ -127,69 +189,54 @@ SPECIALISED void gather_scalars(const lu_layout *from, size_t first, int vectors
   ptrdiff_t step = from->step;
   for (int i = 0; i < size; i++) {
     const char *scalars = lu_item_at(from, first) + offset_of(from, i);
-    for (int v = 0; v < vectors; v++) {
-      char *plane = to + (v * size + i) * lanes * width;
-      if (step == width) {
-        memcpy(plane, scalars + v * lanes * width, lanes * width);
-      } else {
-        copy_scalars(plane, width, scalars + v * lanes * step, step, lanes, width);
-      }
+    char *plane = to + i * lanes * width;
+    if (step == width) {
+      copy_runs(plane, size * lanes * width, scalars, lanes * width, vectors, lanes * width);
+    }
+    for (int v = 0; step != width && v < vectors; v++) {
+      copy_runs(plane + v * size * lanes * width, width, scalars + v * lanes * step, step, lanes,
+                width);
     }
   }
 }
 
-SPECIALISED bool repeat_the_row_before(const uint32_t *rows, int count) {
-  return memcmp(rows - 1, rows, count * sizeof *rows) == 0;
-}
-
-VECTOR_CODE SPECIALISED void make_planes(const lu_layout *layout, size_t first, size_t count,
+VECTOR_CODE SPECIALISED void make_planes(const lu_layout *from, size_t first, size_t count,
                                          int vectors, char *space, const void **planes, int width,
                                          int lanes) {
-  const lu_layout from = *layout;
-  int bytes = from.port->size * width;
-  int whole = from.step ? (int)(count / lanes) : 0;
-  const char *items[MAX_LANES];
-  int v = 0;
-  if (from.strides) {
-    gather_scalars(layout, first, whole, space, width, lanes);
-    for (; v < whole; v++, space += bytes * lanes) {
-      planes[v] = space;
-    }
+  int size = from->port->size;
+  int bytes = size * width;
+  int v = from->step ? (int)(count / lanes) : 0;
+  if (from->rows) {
+    gather_rows(from, first, v, space, planes, width, lanes);
+  } else if (from->strides) {
+    gather_scalars(from, first, v, space, width, lanes);
+  } else if (size == 4) {
+    gather_spaced(lu_item_at(from, first), from->step, v, space, 4 * width, width, lanes);
+  } else if (size == 3) {
+    gather_spaced(lu_item_at(from, first), from->step, v, space, 3 * width, width, lanes);
+  } else {
+    gather_spaced(lu_item_at(from, first), from->step, v, space, bytes, width, lanes);
   }
-  const char *shared = NULL; // The item that fills the latest planes, if one does.
-  for (; v < whole; v++) {
-    if (shared && from.rows && repeat_the_row_before(from.rows + first + v * lanes, lanes)) {
-      planes[v] = planes[v - 1];
-      continue;
-    }
-    bool is_one_item = true;
-#pragma GCC unroll 16
-    for (int lane = 0; lane < lanes; lane++) {
-      items[lane] = lu_item_at(&from, first + v * lanes + lane);
-      is_one_item &= items[lane] == items[0];
-    }
-    if (!is_one_item || items[0] != shared) {
-      transpose(space, items, bytes, width, lanes);
-      space += bytes * lanes;
-    }
-    shared = is_one_item ? items[0] : NULL;
-    planes[v] = space - bytes * lanes;
+  for (int i = 0; !from->rows && i < v; i++) {
+    planes[i] = space + i * lanes * bytes;
   }
   if (v == vectors) {
     return;
   }
 
   // One more vector holds the items that are left, and stands in for any after it.
+  space += v * lanes * bytes;
+  const char *items[MAX_LANES];
   for (int lane = 0; lane < lanes; lane++) {
     size_t index = v * lanes + lane;
-    items[lane] = lu_item_at(&from, first + (index < count ? index : count - 1));
+    items[lane] = lu_item_at(from, first + (index < count ? index : count - 1));
   }
-  if (!from.strides) {
+  if (!from->strides) {
     transpose(space, items, bytes, width, lanes);
   }
-  for (int i = 0; from.strides && i < from.port->size; i++) {
+  for (int i = 0; from->strides && i < size; i++) {
     for (int lane = 0; lane < lanes; lane++) {
-      memcpy(space + (i * lanes + lane) * width, items[lane] + offset_of(layout, i), width);
+      memcpy(space + (i * lanes + lane) * width, items[lane] + offset_of(from, i), width);
     }
   }
   for (; v < vectors; v++) {
