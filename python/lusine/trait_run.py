@@ -230,3 +230,7 @@ def _compile_probe(
             raise
     # A parameter that bounds a loop must be the same at every site.
     return Program(probe.path, probe.text(single_valued), sizes, precision), single_valued
+
+
+# Another thread may be holding one of those programs when the process forks.
+os.register_at_fork(after_in_child=_compile_probe.cache_clear)

@@ -104,6 +104,11 @@ static void find_law(void *context) {
     lu_raise(&job->arena, LU_BAD_INPUT, "%s returns nothing, so it is no law: run it in a Program",
              law->name);
   }
+  if (law->uses_objects) {
+    lu_raise(&job->arena, LU_BAD_INPUT,
+             "%s reads a program's fields, so it cannot run alone: call it in a Program",
+             law->name);
+  }
   job->type_names = LU_NEW(&job->arena, const char *, (size_t)law->parameter_count + 1);
   for (int i = 0; i <= law->parameter_count; i++) {
     const lu_type *type = i < law->parameter_count ? law->parameters[i].type : law->result;

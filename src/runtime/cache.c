@@ -46,7 +46,7 @@ typedef struct job {
   path work; // A new folder that only this job uses.
 } job;
 
-// Empty if it is too long, which every system call then refuses.
+// Empty if the folder is or the path is too long, which every system call then refuses.
 static path join(const char *folder, const char *name) {
   path joined;
   if (!folder[0] || snprintf(joined.chars, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX) {

@@ -19,10 +19,6 @@ enum {
   MIN_BLOCK_ELEMENTS = 256
 };
 
-static size_t round_up(size_t count, size_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
-
 size_t lu_element_size(const lu_plan *plan, int plane) {
   return plan->planes[plane].type == LU_FLOAT && plan->precision == LU_DOUBLE ? 8 : 4;
 }
@@ -57,9 +53,9 @@ static size_t stride_over(lu_axis inner) {
   };
   size_t extent = (inner.size + 2 * inner.halo) * inner.stride;
   if (extent >= (size_t)32 * LU_GROUP) {
-    return round_up(extent, LU_GROUP);
+    return lu_round_up(extent, LU_GROUP);
   }
-  return extent >= (size_t)8 * LINE ? round_up(extent, LINE) : extent;
+  return extent >= (size_t)8 * LINE ? lu_round_up(extent, LINE) : extent;
 }
 
 static void choose_axes(lu_layout *layout, const lu_plan *plan, const lu_object *lattice) {
@@ -104,7 +100,7 @@ static void choose_blocks(lu_layout *layout, const lu_plan *plan, const lu_objec
   size_t count = (elements > MIN_BLOCK_ELEMENTS ? elements : MIN_BLOCK_ELEMENTS) / slabs.stride;
   // A block is as deep as the halo, so that a site reads only from the blocks beside its own.
   count = count > slabs.halo ? count : slabs.halo;
-  layout->block_slabs = round_up(count ? count : 1, unit);
+  layout->block_slabs = lu_round_up(count ? count : 1, unit);
   layout->block_count = (slabs.size + layout->block_slabs - 1) / layout->block_slabs;
   layout->block_bytes = layout->block_slabs * slabs.stride * site_bytes;
 }
@@ -120,7 +116,7 @@ lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t
   for (int i = 0; i < LU_MAX_RANK; i++) {
     reach += layout.axes[i].halo * layout.axes[i].stride;
   }
-  layout.margin = round_up(reach, LU_GROUP) + LU_GROUP;
+  layout.margin = lu_round_up(reach, LU_GROUP) + LU_GROUP;
   choose_blocks(&layout, plan, lattice);
   return layout;
 }

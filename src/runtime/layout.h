@@ -33,6 +33,10 @@ typedef struct lu_layout {
   size_t block_bytes; // In all planes together.
 } lu_layout;
 
+static inline size_t lu_round_up(size_t count, size_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
+
 size_t lu_element_size(const lu_plan *plan, int plane);
 
 lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t *sizes);

@@ -138,10 +138,6 @@ static void lay_out_lattices(lu_program *program, const lu_program_def *def) {
   }
 }
 
-static size_t round_up(size_t count, size_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
-
 // Sets each plane's offset in the program's memory, and returns the size of that.
 static size_t arrange_planes(const lu_program *program, size_t *offsets) {
   const lu_plan *plan = program->plan;
@@ -155,12 +151,12 @@ static size_t arrange_planes(const lu_program *program, size_t *offsets) {
     }
     const lu_layout *layout = &program->sweeps[plan->planes[i].lattice]->layout;
     size_t size = lu_element_size(plan, i);
-    size_t bytes = round_up(lu_plane_elements(layout) * size, CACHE_LINE);
-    offsets[i] = round_up(end, CACHE_LINE) + layout->margin * size;
+    size_t bytes = lu_round_up(lu_plane_elements(layout) * size, CACHE_LINE);
+    offsets[i] = lu_round_up(end, CACHE_LINE) + layout->margin * size;
     if (bytes > PAGE) {
       // Planes a whole number of pages apart would compete for the same few cache sets.
       stagger = (stagger + (size_t)23 * CACHE_LINE) % PAGE;
-      offsets[i] = round_up(offsets[i], PAGE) + stagger;
+      offsets[i] = lu_round_up(offsets[i], PAGE) + stagger;
     }
     end = offsets[i] - layout->margin * size + bytes;
   }
@@ -219,7 +215,7 @@ static lu_routine fit_stage(lu_program *program, const lu_stage *stage, double c
   const lu_layout *layout = &program->sweeps[stage->lattice]->layout;
   lu_routine routine = {
       .stage = stage,
-      .work = cost * (double)round_up(layout->sites, LU_GROUP),
+      .work = cost * (double)lu_round_up(layout->sites, LU_GROUP),
       .shifts = LU_NEW(&program->arena, ptrdiff_t, (size_t)stage->input_count),
       .element_sizes = LU_NEW(&program->arena, size_t, (size_t)stage->output_count),
   };

@@ -157,7 +157,7 @@ static void tune(writer *w, const lu_graph *graph, const lu_ref *roots, size_t s
   lu_cost cost = lu_estimate_cost(graph, roots, stage->output_count);
   int ways = lu_best_ways(w->target, cost);
   while (ways > 1 && (ways * graph->count > MAX_INTERLEAVED_STATEMENTS ||
-                      (size_t)(ways / 2 * w->target.lanes) >= sites)) {
+                      (size_t)ways / 2 * (size_t)w->target.lanes >= sites)) {
     ways /= 2;
   }
   w->target.ways = ways;

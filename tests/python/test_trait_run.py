@@ -25,6 +25,8 @@ float main(float x, int terms) {
   for (int i = 0; i < terms; i++) { total = total * x + 1.0; }
   return total;
 }
+host struct { float gain; } settings;
+float amplified(float x) { return x * settings.gain; }
 float<mm> in_mm(float<m> length) { return length; }
 """
 
@@ -115,6 +117,11 @@ def test_one_value_may_bound_a_loop(laws):
     assert trait_run.law(laws, "main", x=2, terms=10) == 1023
     with pytest.raises(lu.CompileError, match="same at every site"):
         trait_run.law(laws, "main", x=2, terms=[3, 4])
+
+
+def test_a_function_that_reads_fields_is_no_law(laws):
+    with pytest.raises(ValueError, match="cannot run alone"):
+        trait_run.law(laws, "amplified", x=1)
 
 
 def test_no_items_and_edited_files(laws):
