@@ -76,20 +76,20 @@ double lu_cell_mean(const double values[LU_CELL_POINTS]) {
 }
 
 static void sample_cells(const lu_spline *spline, size_t count, lu_cell *cells) {
-  uint32_t pieces[BATCH][LU_CELL_POINTS];
-  double fractions[BATCH][LU_CELL_POINTS];
+  uint32_t pieces[BATCH * LU_CELL_POINTS] = {0};
+  double fractions[BATCH * LU_CELL_POINTS] = {0};
   for (size_t i = 0; i < count; i++) {
     cells[i].piece_duration = spline->knots[cells[i].piece + 1] - spline->knots[cells[i].piece];
 #pragma GCC unroll 17
     for (int point = 0; point < LU_CELL_POINTS; point++) {
-      pieces[i][point] = cells[i].piece;
-      fractions[i][point] = lu_cell_fraction(&cells[i], point);
+      pieces[i * LU_CELL_POINTS + point] = cells[i].piece;
+      fractions[i * LU_CELL_POINTS + point] = lu_cell_fraction(&cells[i], point);
     }
   }
   double velocities[BATCH][LU_CELL_POINTS][3];
   double accelerations[BATCH][LU_CELL_POINTS][3];
   lu_sample_pieces(
-      spline, count * LU_CELL_POINTS, *pieces, *fractions,
+      spline, count * LU_CELL_POINTS, pieces, fractions,
       (lu_samples){.velocities = **velocities, .accelerations = **accelerations, .frame = LU_BODY});
   for (size_t i = 0; i < count; i++) {
     memcpy(cells[i].velocities, velocities[i], sizeof velocities[i]);

@@ -4,8 +4,6 @@
 
 #include "motion/spline.h"
 
-#include <math.h>
-
 enum {
   LU_CELL_DEGREE = 16,
   LU_CELL_POINTS = LU_CELL_DEGREE + 1,
@@ -45,9 +43,5 @@ double lu_cell_error(const double values[LU_CELL_POINTS]);
 
 // Its mean over the cell: the quadrature of Clenshaw and Curtis.
 double lu_cell_mean(const double values[LU_CELL_POINTS]);
-
-static inline double lu_size_of(const double vector[3]) {
-  return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-}
 
 #endif

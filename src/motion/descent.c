@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "laws/kernels.h"
 #include "motion/blocks.h"
-#include "motion/cells.h"
 #include "motion/operands.h"
 
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "laws/kernels.h"
-#include "motion/cells.h"
 #include "motion/operands.h"
 #include "motion/slopes.h"
 #include "motion/spline.h"

@@ -34,10 +34,6 @@ static const struct {
     [LU_CUBIC] = {&CUBIC, &lu_law_cubic_through},
 };
 
-static double length(const double *vector) {
-  return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
-}
-
 // Makes the last key exactly plus or minus the first.
 static lu_status close_keys(lu_spline *spline) {
   const double *first = spline->keys;
@@ -87,7 +83,7 @@ static lu_status space_by_alpha(lu_spline *spline, const lu_spline_draft *draft)
       return lu_fail(
           LU_BAD_INPUT,
           "alpha gives the key at index %zu no time, as its turn from the one before is %g rad",
-          key, length(draft->chords[key - 1]));
+          key, lu_size_of(draft->chords[key - 1]));
     }
   }
   return LU_OK;
@@ -119,7 +115,7 @@ static lu_status take_velocities(const lu_spline *spline, lu_spline_draft *draft
   size_t stride = draft->all_given ? 1 : last;
   for (size_t i = 0; i < def->velocity_count; i++) {
     const double *velocity = def->velocities + 3 * i;
-    if (length(velocity) > 1 / LU_SHORTEST_INTERVAL) {
+    if (lu_size_of(velocity) > 1 / LU_SHORTEST_INTERVAL) {
       return lu_fail(LU_BAD_INPUT, "the velocity at index %zu is past the limit of %g rad/s", i,
                      1 / LU_SHORTEST_INTERVAL);
     }
@@ -136,7 +132,7 @@ static lu_status take_velocities(const lu_spline *spline, lu_spline_draft *draft
     for (int axis = 0; axis < 3; axis++) {
       jump[axis] = draft->rates[last][axis] - draft->rates[0][axis];
     }
-    if (length(jump) > SEAM_TOLERANCE * (1 + length(draft->rates[0]))) {
+    if (lu_size_of(jump) > SEAM_TOLERANCE * (1 + lu_size_of(draft->rates[0]))) {
       return lu_fail(LU_BAD_INPUT,
                      "a closed curve's last velocity must repeat its first, but the one at index "
                      "%zu differs",

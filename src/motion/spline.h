@@ -6,6 +6,7 @@
 #include "motion/search.h"
 
 #include <lusine/spline.h>
+#include <math.h>
 
 // Between these, in seconds, the square of a rate neither overflows nor underflows.
 #define LU_SHORTEST_INTERVAL 1e-60
@@ -87,5 +88,9 @@ void lu_pace_sample(const lu_spline *spline, size_t count, const double *times, 
 
 // Does nothing to NULL.
 void lu_pace_free(struct lu_pace *pace);
+
+static inline double lu_size_of(const double vector[3]) {
+  return sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+}
 
 #endif

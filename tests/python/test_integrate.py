@@ -1,3 +1,4 @@
+import mpmath
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
@@ -75,6 +76,19 @@ def test_polynomial_rates_are_followed_through_large_turns(count):
     t = np.linspace(-1, 1, count)
     truth = solved(lambda time: rate_at(time)[0], t)
     assert apart(lu.integrate(t, rate_at(t), frame="body"), truth).max() < 2e-6
+
+
+def test_against_mpmaths_taylor_series():
+    def change(time, q):
+        x, y, z, s = q
+        a, b, c = 1 + time, time**3, 2 - time**2
+        world = [a * s + b * z - c * y, b * s + c * x - a * z, c * s + a * y - b * x]
+        return [part / 2 for part in (*world, -a * x - b * y - c * z)]
+
+    truth = np.array(mpmath.odefun(change, 0, [0, 0, 0, 1])(1), float)
+    t = np.linspace(0, 1, 201)
+    q = lu.integrate(t, np.column_stack([1 + t, t**3, 2 - t**2]), frame="world")
+    assert np.abs(q[-1] - truth).max() < 5e-15
 
 
 @pytest.mark.parametrize("missing", [1, 3, 8, 20, 200, 5000])

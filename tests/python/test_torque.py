@@ -163,3 +163,27 @@ def test_constant_speed_of_a_curve_that_never_moves():
     assert lu.distance(steady([0, 0.3, 1]), about_z([1])).max() < 1e-15
     assert not steady.velocity([0, 0.3, 1]).any()
     assert steady.torque() == (0, 0, 0, 0)
+
+
+def test_threads_and_instruction_sets_change_no_bit():
+    t, q = keys(7, count=130)
+    q[-1] = q[0]
+    dense = np.linspace(t[0], t[-1], 20_000)
+
+    def results():
+        curve = lu.Spline(t, q, "min-torque", closed=True)
+        w = curve.velocity(dense)
+        parts = [curve.torque(), curve.torque(5000), curve.constant_speed()(dense[::10])]
+        parts += [lu.integrate(dense, w, frame="world"), lu.VectorSpline(dense, w)(t)]
+        return b"".join(np.array(part).tobytes() for part in parts)
+
+    threads, isa = lu.threads(), lu.isa()
+    try:
+        lu.set_threads(5)
+        many = results()
+        lu.set_threads(1)
+        lu.set_isa("scalar")
+        assert results() == many
+    finally:
+        lu.set_threads(threads)
+        lu.set_isa(isa)
