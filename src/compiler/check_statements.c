@@ -77,6 +77,12 @@ static void check_first_value(lu_checker *checker, lu_statement *statement) {
     return;
   }
   const lu_type *type = lu_check(checker, statement->value);
+  if (type->unit && !type->unit->is_in_error &&
+      lu_same_dimension(checker->compiler, type->unit, NULL)) {
+    // A ratio such as mm/m is scaled once here, rather than wherever it is used.
+    type = lu_array_type(checker->compiler, LU_FLOAT, type->rows, type->columns, NULL);
+    lu_convert(checker, statement->value, type, "a ratio");
+  }
   if (type->is_zero && variable->role == LU_VAR && !checker->closes_zeros) {
     checker->has_open_zeros = true;
   }

@@ -273,6 +273,19 @@ static void loop_on_host(loop_state *loop) {
   lowering->next_action = &action->next;
 }
 
+// A derivative cannot be followed through the slots of a loop that the host runs.
+static bool has_mark_in_scope(const lu_lowering *lowering) {
+  for (const lu_held *held = lowering->held; held; held = held->outer) {
+    lu_spend(lowering->compiler, held->count);
+    for (int i = 0; i < held->count; i++) {
+      if (lowering->graph->nodes[held->refs[i]].op == LU_OP_MARK) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool lu_lower_loop(lu_lowering *lowering, const lu_statement *statement) {
   lu_call_frame *frame = lowering->frame;
   int count = frame->held.count;
@@ -300,7 +313,7 @@ bool lu_lower_loop(lu_lowering *lowering, const lu_statement *statement) {
   bool returns = false;
   if (is_known && (is_short || must_unroll)) {
     returns = unroll(&loop, turns);
-  } else if (needs_host || (may_use_host && may_be_long)) {
+  } else if (needs_host || (may_use_host && may_be_long && !has_mark_in_scope(lowering))) {
     loop_on_host(&loop);
   } else {
     loop_in_graph(&loop);
