@@ -49,6 +49,7 @@ nav:
   - Figures:
       - performance.md
       - accuracy.md
+      - numerics.md
       - limits.md
   - Proofs:
       - laws/index.md
