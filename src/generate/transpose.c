@@ -30,21 +30,10 @@ static int group_of(lu_target target) {
   "    __builtin_ia32_vbroadcastf128_ps256((const void *)(q)), 0xf0)\n" \
   "#endif\n" \
   "#define v_load_halves(p, q) ((v_float)v_join((const v_half *)(p), (const v_half *)(q)))\n"
-
-// GCC would load a vector again for each shuffle of it, and most of these straddle two cache lines.
-#define ONCE \
-  "#define v_load_once(p) ({ v_float loaded = v_load(p); __asm__(\"\" : \"+v\"(loaded)); loaded; })\n"
 // clang-format on
 
 const char *transposing_prelude(lu_target target) {
-  switch (target.isa) {
-  case LU_ISA_AVX2:
-    return SHUFFLE HALVES;
-  case LU_ISA_AVX512:
-    return SHUFFLE ONCE;
-  default:
-    return SHUFFLE;
-  }
+  return target.isa == LU_ISA_AVX2 ? SHUFFLE HALVES : SHUFFLE;
 }
 
 static const char *begin_vector(transposer *t) {
@@ -167,8 +156,7 @@ void write_packed_load(transposer *t, const char *pointer, int size, const char 
       lu_append(t->text, "v_load_halves(%s + %d, %s + %d);\n", pointer, i * group, pointer,
                 (size + i) * group);
     } else {
-      const char *load = t->target.isa == LU_ISA_AVX512 ? "v_load_once" : "v_load";
-      lu_append(t->text, "%s(%s + %d);\n", load, pointer, i * group);
+      lu_append(t->text, "v_load_once(%s + %d);\n", pointer, i * group);
     }
   }
   transpose(t, vectors, size, true);
