@@ -41,6 +41,8 @@ nav:
       - rotations.md
       - splines.md
       - series.md
+      - command.md
+      - files.md
       - plots.md
       - c-api.md
   - Writing laws:
