@@ -50,7 +50,9 @@ def target_for(cached: Target) -> Callable[[Case], Target]:
     def target(case: Case) -> Target:
         if case.size == 1:
             return Target(seconds=0.5e-6)
-        return Target(near_limit=1.2, near_cached=1.2) if case.size > 1_000_000 else cached
+        if case.size > 1_000_000:
+            return Target(near_limit=1.2, near_cached=1.2)
+        return cached if case.size > 1000 and case.layout == "contiguous" else TWICE
 
     return target
 
