@@ -164,7 +164,10 @@ def main(arguments: list[str] | None = None) -> int:
     matplotlib.use("Agg")
     try:
         picture = draw(options, suffix)
-    except (ValueError, OSError, MemoryError, ConvergenceError) as error:
+    except OSError as error:
+        note(f"cannot read {error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    except (ValueError, MemoryError, ConvergenceError) as error:
         note(str(error))
         return 1
     try:
