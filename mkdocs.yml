@@ -70,3 +70,4 @@ nav:
       - laws/spline-cubic.md
       - laws/min-torque.md
       - laws/magnus.md
+  - architecture.md
