@@ -108,7 +108,14 @@ ROWS = [
     row("step", [rotations, vectors, durations], (4,), Target(times=1.5)),
     row("rotate", [rotations, vectors], (3,)),
     row("unrotate", [rotations, vectors], (3,)),
-    row("slerp", [rotations, rotations, fractions], (4,), compare=rotation_difference),
+    # ISPC's binary64 arccosine has only eight digits.
+    row(
+        "slerp",
+        [rotations, rotations, fractions],
+        (4,),
+        compare=rotation_difference,
+        tolerance=1e-4,
+    ),
     row("angle", [rotations], ()),
     row("distance", [rotations, rotations], ()),
     row("from_rotvec", [vectors], (4,)),
