@@ -4,6 +4,8 @@
 // select is a select of tangents, so a branch not taken cannot leak a NaN.
 #include "compiler/front.h"
 
+#include <math.h>
+
 typedef struct {
   lu_graph *graph;
   lu_ref mark;
@@ -79,8 +81,15 @@ static lu_ref angle_tangent(lu_graph *graph, const lu_ref *x, const lu_ref *dx) 
 static lu_ref power_tangent(lu_graph *graph, lu_ref power, const lu_ref *x, const lu_ref *dx) {
   lu_ref lower =
       lu_op2(graph, LU_OP_POW, x[0], lu_op2(graph, LU_OP_SUBTRACT, x[1], lu_float(graph, 1)));
-  lu_ref by_base =
-      zero_where(graph, is_zero(graph, x[1]), lu_op2(graph, LU_OP_MULTIPLY, x[1], lower));
+  // A zeroth power is flat even at a base of zero. Elsewhere the product must stand, since a
+  // further derivative may be taken by the exponent.
+  lu_ref is_flat = is_zero(graph, x[1]);
+  if (!lu_is_constant(graph, x[1])) {
+    lu_ref is_pole =
+        lu_op2(graph, LU_OP_EQUAL, lu_op1(graph, LU_OP_ABS, lower), lu_float(graph, INFINITY));
+    is_flat = lu_op2(graph, LU_OP_AND, is_flat, is_pole);
+  }
+  lu_ref by_base = zero_where(graph, is_flat, lu_op2(graph, LU_OP_MULTIPLY, x[1], lower));
   lu_ref by_exponent =
       zero_where(graph, is_zero(graph, power),
                  lu_op2(graph, LU_OP_MULTIPLY, power, lu_op1(graph, LU_OP_LOG, x[0])));

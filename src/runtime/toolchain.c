@@ -21,7 +21,8 @@ enum {
 };
 
 // After the user's own words, so that those cannot change a result.
-static const char FLAGS[] = "-std=gnu17 -w -fno-fast-math -fno-stack-protector -fPIC -shared -pipe";
+static const char FLAGS[] =
+    "-xc -std=gnu17 -w -fno-fast-math -fno-stack-protector -fPIC -shared -pipe";
 
 static bool is_program(const char *path) {
   struct stat file;

@@ -79,3 +79,38 @@ def test_exact_functions(precision):
     for (name, exact), got in zip(EXACT.items(), results, strict=True):
         with np.errstate(invalid="ignore"):
             np.testing.assert_array_equal(got, exact(xs), err_msg=name)
+
+
+@pytest.mark.parametrize("precision", DTYPES)
+def test_logarithms_of_whole_powers_are_whole(precision):
+    powers = np.arange(-37, 39)
+    tens = [float(f"1e{power}") for power in powers]
+    for got in evaluate(["log2(x)", "log10(x)"], [2.0**powers, tens], precision):
+        np.testing.assert_array_equal(got, powers)
+    ends = np.array([0, np.inf, np.finfo(DTYPES[precision]).max, -1], DTYPES[precision])
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(evaluate(["log2(x)"], [ends], precision)[0], np.log2(ends), 1e-6)
+
+
+@pytest.mark.parametrize("precision", DTYPES)
+def test_mod_is_exact_for_any_number_of_periods(precision):
+    dtype = DTYPES[precision]
+    rng = np.random.default_rng(6)
+    xs = (rng.choice([-1, 1], 2000) * 10 ** rng.uniform(-3, 26, 2000)).astype(dtype)
+    periods = {"7": 7, "-0.1": -0.1, "2 * pi": 2 * np.pi, "infinity": np.inf}
+    results = evaluate([f"mod(x, {period})" for period in periods], [xs] * len(periods), precision)
+    for period, got in zip(periods.values(), results, strict=True):
+        np.testing.assert_array_equal(got, np.mod(xs, dtype(period)))
+
+
+def test_derivatives_at_zero():
+    expected = {
+        "derivative(sign(x), x)": 0,
+        "derivative(cbrt(x), x)": np.inf,
+        "derivative(log2(x + 8), x)": 1 / (8 * np.log(2)),
+        "derivative(pow(x, floor(x)), x)": 0,
+        "derivative(derivative(pow(x, floor(x) + 1), x), x)": 0,
+        "derivative(derivative(pow(x + 2, x), x), x)": 1 + np.log(2) ** 2,
+    }
+    got = np.ravel(evaluate(expected, [[0]] * len(expected), "double"))
+    np.testing.assert_allclose(got, list(expected.values()), rtol=1e-14, equal_nan=False)
