@@ -30,13 +30,18 @@ static bool is_variable(const lu_term *term) {
   return !term->known && !term->owner;
 }
 
+static bool is_generic(const lu_unit *unit) {
+  for (int i = 0; unit && i < unit->count; i++) {
+    if (is_variable(&unit->terms[i])) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // A variable that nothing has bound counts as a plain number.
 static const lu_unit *substitute(lu_compiler *compiler, const lu_unit *unit, void *known) {
-  bool is_generic = false;
-  for (int i = 0; unit && i < unit->count; i++) {
-    is_generic |= is_variable(&unit->terms[i]);
-  }
-  if (!is_generic) {
+  if (!is_generic(unit)) {
     return unit;
   }
   const lu_unit *result = NULL;
@@ -229,14 +234,46 @@ static lu_symbol *integer_twin(lu_checker *checker, const lu_expression *call) {
   return lu_is_builtin(callee) ? lu_look_up(checker->compiler, callee, name, LU_CALLED) : NULL;
 }
 
+// The type of the first number within braces that is not a bare zero, or NULL.
+static const lu_type *first_quantity(lu_checker *checker, lu_expression *part) {
+  if (!lu_is_braces(part)) {
+    return lu_check(checker, part)->is_zero ? NULL : part->type;
+  }
+  const lu_type *type = NULL;
+  for (int i = 0; i < part->operand_count && !type; i++) {
+    type = first_quantity(checker, part->operands[i]);
+  }
+  return type;
+}
+
+// Braces have their parameter's type, but where its unit is generic they keep their own.
+static void check_braced_argument(lu_checker *checker, lu_expression *braces, const lu_type *type) {
+  if (is_generic(type->unit)) {
+    const lu_type *first = first_quantity(checker, braces);
+    type = lu_array_type(checker->compiler, LU_FLOAT, type->rows, type->columns,
+                         first ? first->unit : NULL);
+  }
+  lu_check_as(checker, braces, type, "this argument");
+}
+
+static void refuse_lone_extremum(lu_compiler *compiler, const lu_expression *call) {
+  const char *name = call->symbol->short_name;
+  if (lu_is_builtin(call->symbol) && call->operand_count == 1 &&
+      (strcmp(name, "min") == 0 || strcmp(name, "max") == 0)) {
+    lu_error(compiler, call->place, "'%s' takes two values; '%simum' goes over a lattice", name,
+             name);
+  }
+}
+
 static const lu_type *check_symbol_call(lu_checker *checker, lu_expression *call) {
   lu_compiler *compiler = checker->compiler;
   lu_resolve(compiler, call->symbol);
+  refuse_lone_extremum(compiler, call);
   order_arguments(compiler, call, call->symbol->type, call->symbol->short_name);
   for (int i = 0; i < call->operand_count; i++) {
     lu_expression *argument = call->arguments[i];
-    if (argument->kind == LU_CONSTRUCT && !argument->written.type) {
-      lu_check_as(checker, argument, call->symbol->type->fields[i].type, "this argument");
+    if (lu_is_braces(argument)) {
+      check_braced_argument(checker, argument, call->symbol->type->fields[i].type);
     } else {
       lu_check(checker, argument);
     }
@@ -297,6 +334,7 @@ const lu_type *lu_check_call(lu_checker *checker, lu_expression *call) {
   }
   lu_guess guess = {.written = name};
   find_intrinsic(name, &guess);
+  lu_consider_translation(&guess);
   lu_consider_symbols(compiler, &guess, checker->function, LU_FUNCTION_SYMBOL);
   lu_consider_symbols(compiler, &guess, checker->function, LU_STRUCT_SYMBOL);
   lu_error(compiler, call->place, "unknown function '%s'%s", name, lu_suggestion(compiler, &guess));
@@ -305,6 +343,11 @@ const lu_type *lu_check_call(lu_checker *checker, lu_expression *call) {
 // A construction may also drop a fraction, or count a bool as 0 or 1.
 static void convert_component(lu_checker *checker, lu_expression *part, const lu_type *whole) {
   lu_compiler *compiler = checker->compiler;
+  if (whole->shape == LU_MATRIX && lu_is_braces(part)) {
+    lu_check_as(checker, part,
+                lu_array_type(compiler, whole->scalar, whole->columns, 1, whole->unit), "a row");
+    return;
+  }
   const lu_type *from = lu_check(checker, part);
   const char *what =
       lu_format(compiler->arena, "a value for %s", lu_type_name(compiler->arena, whole));

@@ -111,9 +111,13 @@ void lu_convert(lu_checker *checker, lu_expression *expression, const lu_type *t
   }
 }
 
+bool lu_is_braces(const lu_expression *expression) {
+  return expression->kind == LU_CONSTRUCT && !expression->written.type;
+}
+
 void lu_check_as(lu_checker *checker, lu_expression *expression, const lu_type *type,
                  const char *what) {
-  if (expression->kind == LU_CONSTRUCT && !expression->written.type) {
+  if (lu_is_braces(expression)) {
     lu_enter(checker->compiler, expression->place);
     expression->type = lu_check_construction(checker, expression, type);
     lu_leave(checker->compiler);

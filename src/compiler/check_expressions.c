@@ -84,6 +84,7 @@ static _Noreturn void refuse_name(lu_checker *checker, const lu_expression *use)
     lu_consider(&guess, local->name->text);
   }
   consider_fields(compiler, &guess);
+  lu_consider_translation(&guess);
   lu_consider_symbols(compiler, &guess, checker->function, LU_OBJECT_SYMBOL);
   lu_consider_symbols(compiler, &guess, checker->function, LU_CONSTANT_SYMBOL);
   if (!guess.best && lu_named_unit(compiler, name)) {
@@ -193,10 +194,15 @@ static void check_offsets(lu_checker *checker, lu_expression *index) {
   }
   int rank = root->symbol->object.rank;
   if (index->operand_count - 1 != rank) {
+    static const char *const advice[] = {
+        [LU_VECTOR] = "; for a component, write '.x'",
+        [LU_MATRIX] = "; for an element, first give the matrix a name with 'let' or 'var'",
+    };
+    lu_shape shape = index->operands[0]->type->shape;
     lu_error(checker->compiler, index->place,
              "'%s' has rank %d, so a neighbour takes %d offset%s, but this has %d%s",
              root->symbol->short_name, rank, rank, rank == 1 ? "" : "s", index->operand_count - 1,
-             index->operands[0]->type->shape == LU_VECTOR ? "; for a component, write '.x'" : "");
+             shape == LU_VECTOR || shape == LU_MATRIX ? advice[shape] : "");
   }
   bool was_in_offset = checker->is_in_offset;
   checker->is_in_offset = true;

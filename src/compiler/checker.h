@@ -45,6 +45,9 @@ bool lu_try_to_convert(lu_checker *checker, lu_expression *expression, const lu_
 void lu_convert(lu_checker *checker, lu_expression *expression, const lu_type *type,
                 const char *what);
 
+// `{a, b}`, which has no type until it is given one.
+bool lu_is_braces(const lu_expression *expression);
+
 // Checks and converts. Only here may braces stand for a value.
 void lu_check_as(lu_checker *checker, lu_expression *expression, const lu_type *type,
                  const char *what);

@@ -1,7 +1,17 @@
 // The front end's stages, in order.
 #include "compiler/front.h"
 
+#include <math.h>
 #include <string.h>
+
+static void find_spacing(lu_compiler *compiler, lu_symbol *object) {
+  double metres = object->spacing ? lu_evaluate_constant(compiler, object->spacing) : 1;
+  if (!(metres > 0) || isinf(metres)) {
+    lu_report(compiler, object->spacing->place,
+              "the spacing must be positive and finite, and made by arithmetic on constants");
+  }
+  object->object.spacing = metres;
+}
 
 lu_module *lu_compile(lu_arena *arena, const lu_source *library, int library_count,
                       const lu_source *sources, int source_count) {
@@ -33,6 +43,13 @@ lu_module *lu_compile(lu_arena *arena, const lu_source *library, int library_cou
     bool is_defined = symbol->kind == LU_FUNCTION_SYMBOL || symbol->kind == LU_CONSTANT_SYMBOL;
     if (is_defined && !symbol->is_library && symbol->declaring == LU_DONE) {
       lu_check_definition(compiler, symbol, symbol->place);
+    }
+  }
+  lu_stop_on_errors(compiler);
+
+  for (lu_symbol *symbol = compiler->symbols; symbol; symbol = symbol->next) {
+    if (symbol->kind == LU_OBJECT_SYMBOL) {
+      find_spacing(compiler, symbol);
     }
   }
   lu_stop_on_errors(compiler);

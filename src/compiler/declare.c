@@ -1,7 +1,6 @@
 // Giving types to structs, objects and signatures.
 #include "compiler/front.h"
 
-#include <math.h>
 #include <string.h>
 
 const lu_type *lu_resolve_type(lu_compiler *compiler, const lu_symbol *from,
@@ -16,6 +15,7 @@ const lu_type *lu_resolve_type(lu_compiler *compiler, const lu_symbol *from,
     lu_consider_as(&guess, "double", "float");
     lu_consider_as(&guess, "const", "let");
     lu_consider_as(&guess, "auto", "let");
+    lu_consider_translation(&guess);
     lu_consider_symbols(compiler, &guess, from, LU_STRUCT_SYMBOL);
     lu_error(compiler, written->place, "unknown type '%s'%s", written->name,
              lu_suggestion(compiler, &guess));
@@ -96,27 +96,6 @@ static const lu_unit *give_owner(lu_compiler *compiler, const lu_unit *unit, voi
   return owned;
 }
 
-static double spacing_in_metres(lu_compiler *compiler, const lu_expression *spacing) {
-  if (!spacing) {
-    return 1;
-  }
-  if (spacing->kind != LU_LITERAL) {
-    lu_error(compiler, spacing->place, "the spacing must be a literal length, such as '2 mm'");
-  }
-  const lu_unit *unit = spacing->written.type->unit;
-  const lu_unit *metre = lu_named_unit(compiler, "m");
-  if (!lu_same_dimension(compiler, unit, metre)) {
-    lu_error(compiler, spacing->place, "the spacing must be a length, in m, but this is %s",
-             lu_describe_unit(compiler, unit));
-  }
-  lu_factor factor = lu_conversion(compiler, unit, metre);
-  double metres = spacing->number * factor.numerator / factor.denominator;
-  if (!(metres > 0) || isinf(metres)) {
-    lu_error(compiler, spacing->place, "the spacing must be positive and finite");
-  }
-  return metres;
-}
-
 static const lu_type *object_struct(lu_compiler *compiler, const lu_symbol *symbol) {
   if (symbol->own_struct) {
     lu_resolve(compiler, symbol->own_struct);
@@ -145,7 +124,6 @@ static void resolve_object(lu_compiler *compiler, lu_symbol *symbol) {
   lu_object *object = &symbol->object;
   object->name = symbol->name->text;
   object->type = symbol->type;
-  object->spacing = spacing_in_metres(compiler, symbol->spacing);
   object->lattice = object->rank ? module->object_count + 1 : LU_UNIFORM;
   object->first_slot = module->slot_count;
   LU_PUSH(compiler->arena, module->objects, module->object_count, object);

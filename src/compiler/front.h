@@ -80,6 +80,9 @@ typedef struct lu_guess {
 void lu_consider(lu_guess *guess, const char *candidate);
 void lu_consider_as(lu_guess *guess, const char *candidate, const char *offered);
 
+// Offers our word for what C, GLSL or NumPy calls by the written name.
+void lu_consider_translation(lu_guess *guess);
+
 // Considers the symbols of one kind, the user's first so that they win a tie.
 void lu_consider_symbols(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
                          lu_symbol_kind kind);
@@ -371,7 +374,7 @@ struct lu_symbol {
 
   lu_symbol *own_struct; // Of an object that is declared with it.
   lu_object object;
-  lu_expression *spacing;
+  lu_symbol *spacing;   // A constant with no name, or NULL for the default.
   lu_expression *value; // A constant's.
 
   lu_function function;
@@ -435,6 +438,13 @@ bool lu_is_matrix_product(const lu_expression *binary);
 
 // Which scalar of its operand is the `index`th scalar of `operand.name`.
 int lu_member_part(const lu_expression *member, int index);
+
+//
+// lower.c
+//
+
+// The value in binary64 of a checked scalar constant, or NaN if only a run could tell it.
+double lu_evaluate_constant(lu_compiler *compiler, const lu_symbol *constant);
 
 //
 // derive.c

@@ -101,8 +101,8 @@ static void lex_number(lu_token *token, size_t available) {
 }
 
 static void lex_symbol(lu_token *token) {
-  static const char pairs[][3] = {"==", "!=", "<=", ">=", "&&", "||",
-                                  "+=", "-=", "*=", "/=", "++", "--"};
+  static const char pairs[][3] = {
+      "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "++", "--"};
   const lu_source *source = token->place.source;
   int offset = token->place.offset;
   token->kind = LU_TOKEN_SYMBOL;
@@ -120,6 +120,8 @@ static void lex_symbol(lu_token *token) {
     token->problem = "write degrees as 'deg'";
   } else if (lu_has_at(source, offset, "\xc2\xb5") || lu_has_at(source, offset, "\xce\xbc")) {
     token->problem = "write the prefix micro as 'u'";
+  } else if (*token->text == '&' || *token->text == '|') {
+    token->problem = "there are no operators on bits; for bools, write '&&' or '||'";
   } else if (*token->text == '#') {
     token->problem = "unexpected '#'; a comment begins with '//'";
   } else if ((unsigned char)*token->text >= 0x80 || !*token->text) {

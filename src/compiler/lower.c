@@ -1,6 +1,7 @@
 // From checked functions to graphs: laws, entries and the calls within them.
 #include "compiler/lowering.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -127,6 +128,12 @@ void lu_end_update(lu_lowering *lowering, lu_store *stores, int store_count) {
     *lowering->next_action = update;
     lowering->next_action = &update->next;
   }
+}
+
+double lu_evaluate_constant(lu_compiler *compiler, const lu_symbol *constant) {
+  lu_lowering lowering = {compiler, lu_new_graph(compiler->arena, LU_DOUBLE), .unrolled = 1};
+  lu_ref value = *lu_lower(&lowering, constant->value);
+  return lu_is_constant(lowering.graph, value) ? lowering.graph->nodes[value].number : NAN;
 }
 
 static lu_lowering begin(lu_module *module, const lu_function *function, lu_precision precision) {

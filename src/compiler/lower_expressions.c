@@ -67,18 +67,21 @@ static void convert(lu_lowering *lowering, const lu_ref *value, const lu_type *f
   }
 }
 
-static const lu_ref *lower_global(lu_lowering *lowering, const lu_symbol *symbol) {
-  if (symbol->kind == LU_CONSTANT_SYMBOL) {
-    return lu_lower(lowering, symbol->value);
+const lu_expression *lu_holder_of(const lu_expression *part, int *offset) {
+  *offset = 0;
+  while (part->kind == LU_MEMBER && !part->symbol && part->operands[0]->type->shape == LU_STRUCT) {
+    *offset += lu_member_part(part, 0);
+    part = part->operands[0];
   }
-  const lu_object *object = &symbol->object;
-  lu_ref *value =
-      lu_copy_value(lowering, lowering->written + object->first_slot, object->type->size);
-  for (int i = 0; i < object->type->size; i++) {
-    int slot = object->first_slot + i;
+  return part->variable || (part->symbol && part->symbol->kind == LU_OBJECT_SYMBOL) ? part : NULL;
+}
+
+static const lu_ref *read_slots(lu_lowering *lowering, int first, int count) {
+  lu_ref *value = lu_copy_value(lowering, lowering->written + first, count);
+  for (int i = 0; i < count; i++) {
     if (!value[i]) {
-      value[i] = lu_input(lowering->graph, lowering->compiler->module.slots[slot].type, slot,
-                          object->lattice);
+      lu_slot slot = lowering->compiler->module.slots[first + i];
+      value[i] = lu_input(lowering->graph, slot.type, first + i, slot.lattice);
     }
   }
   return value;
@@ -91,6 +94,18 @@ static const lu_ref *lower_member(lu_lowering *lowering, const lu_expression *me
     value[i] = whole[lu_member_part(member, i)];
   }
   return value;
+}
+
+// Only the field that is named is read, so its cost does not grow with its struct.
+static const lu_ref *lower_named(lu_lowering *lowering, const lu_expression *named) {
+  int offset = 0;
+  const lu_expression *holder = lu_holder_of(named, &offset);
+  if (!holder) {
+    return named->symbol ? lu_lower(lowering, named->symbol->value) : lower_member(lowering, named);
+  }
+  return holder->variable
+             ? lowering->frame->variables + holder->variable->offset + offset
+             : read_slots(lowering, holder->symbol->object.first_slot + offset, named->type->size);
 }
 
 static const lu_ref *lower_neighbour(lu_lowering *lowering, const lu_expression *index) {
@@ -359,11 +374,8 @@ static const lu_ref *value_of(lu_lowering *lowering, const lu_expression *expres
     return lu_copy_value(lowering, &literal, 1);
   }
   case LU_NAME:
-    return expression->variable ? lowering->frame->variables + expression->variable->offset
-                                : lower_global(lowering, expression->symbol);
   case LU_MEMBER:
-    return expression->symbol ? lower_global(lowering, expression->symbol)
-                              : lower_member(lowering, expression);
+    return lower_named(lowering, expression);
   case LU_INDEX:
     return (expression->operands[0]->is_on_sites ? lower_neighbour : lower_element)(lowering,
                                                                                     expression);

@@ -38,31 +38,35 @@ static _Noreturn void refuse_store(lu_lowering *lowering, const lu_expression *t
 // A field is merged as it is written, since a later statement in the branch may read a neighbour.
 static void write_object(lu_lowering *lowering, const lu_expression *target, const lu_ref *value) {
   lu_graph *graph = lowering->graph;
-  const lu_object *object = &target->symbol->object;
+  int offset = 0;
+  const lu_expression *holder = lu_holder_of(target, &offset);
+  const lu_object *object = &holder->symbol->object;
   const lu_ref *old = lu_lower_unconverted(lowering, target);
   lu_ref active = lu_active_sites(lowering);
-  for (int i = 0; i < object->type->size; i++) {
+  for (int i = 0; i < target->type->size; i++) {
     if (value[i] == old[i]) {
       continue;
     }
     int lattice = lu_join_lattices(graph->nodes[active].lattice, graph->nodes[value[i]].lattice);
     if (lattice != LU_UNIFORM && lattice != object->lattice) {
-      refuse_store(lowering, target, lattice);
+      refuse_store(lowering, holder, lattice);
     }
     lu_ref merged = lu_op3(graph, LU_OP_SELECT, active, value[i], old[i]);
-    lowering->written[object->first_slot + i] = lu_spread(graph, merged, object->lattice);
+    lowering->written[object->first_slot + offset + i] = lu_spread(graph, merged, object->lattice);
   }
 }
 
-// Assigning a part assigns the whole, with that part replaced.
+// Assigning components or an element assigns the whole, with that part replaced.
 static void assign(lu_lowering *lowering, const lu_expression *target, const lu_ref *value) {
   int size = target->type->size;
-  if (target->variable) {
-    memmove(lowering->frame->variables + target->variable->offset, value,
+  int offset = 0;
+  const lu_expression *holder = lu_holder_of(target, &offset);
+  if (holder && holder->variable) {
+    memmove(lowering->frame->variables + holder->variable->offset + offset, value,
             (size_t)size * sizeof *value);
     return;
   }
-  if (target->symbol) {
+  if (holder) {
     write_object(lowering, target, value);
     return;
   }

@@ -79,6 +79,10 @@ const lu_type *lu_final_type(const lu_expression *expression);
 // The same without the conversion.
 const lu_ref *lu_lower_unconverted(lu_lowering *lowering, const lu_expression *expression);
 
+// The variable or object of which `part` is all, or a field at any depth; or else NULL. `offset` is
+// where in it the part begins.
+const lu_expression *lu_holder_of(const lu_expression *part, int *offset);
+
 // For each element that `whole[...]` could pick, whether it does.
 const lu_ref *lu_lower_picks(lu_lowering *lowering, const lu_expression *index);
 

@@ -162,6 +162,37 @@ void lu_consider(lu_guess *guess, const char *candidate) {
   lu_consider_as(guess, candidate, candidate);
 }
 
+void lu_consider_translation(lu_guess *guess) {
+  static const char *const words[][2] = {
+      {"vec2", "vector<float, 2>"},
+      {"vec3", "vector<float, 3>"},
+      {"vec4", "vector<float, 4>"},
+      {"float2", "vector<float, 2>"},
+      {"float3", "vector<float, 3>"},
+      {"float4", "vector<float, 4>"},
+      {"vector", "vector<float, 3>"},
+      {"quat", "vector<float, 4>"},
+      {"mat2", "matrix<float, 2, 2>"},
+      {"mat3", "matrix<float, 3, 3>"},
+      {"mat4", "matrix<float, 4, 4>"},
+      {"mat33", "matrix<float, 3, 3>"},
+      {"matrix", "matrix<float, 3, 3>"},
+      {"mix", "lerp"},
+      {"norm", "length"},
+      {"clip", "clamp"},
+      {"det", "determinant"},
+      {"ln", "log"},
+      {"M_PI", "pi"},
+      {"inf", "infinity"},
+  };
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+    if (strcmp(guess->written, words[i][0]) == 0) {
+      guess->best = words[i][1];
+      guess->distance = 0;
+    }
+  }
+}
+
 static void consider_symbol(lu_compiler *compiler, lu_guess *guess, const lu_symbol *from,
                             const lu_symbol *symbol) {
   // The last part alone finds a name that was looked for in the wrong namespace.
@@ -169,6 +200,9 @@ static void consider_symbol(lu_compiler *compiler, lu_guess *guess, const lu_sym
   lu_guess by_last_part = *guess;
   by_last_part.written = dot ? dot + 1 : guess->written;
   bool is_in_reach = lu_look_up(compiler, from, symbol->short_name, use_of(symbol)) == symbol;
+  if (!is_in_reach && lu_is_builtin(symbol)) {
+    return;
+  }
   lu_consider_as(&by_last_part, symbol->short_name,
                  is_in_reach ? symbol->short_name : symbol->name->text);
   guess->best = by_last_part.best;

@@ -93,29 +93,46 @@ static const char *one_of(lu_parser *parser, const char *first, const char *seco
   return lu_parse_name(parser)->text;
 }
 
-// setting = "spacing" "=" expression | "boundary" "=" ("wall" | "periodic")
-static void lattice_settings(lu_parser *parser, lu_symbol *lattice) {
+static lu_symbol *spacing_constant(file_parser *file) {
+  lu_compiler *compiler = file->parser.compiler;
+  lu_symbol *spacing = new_symbol(file, LU_CONSTANT_SYMBOL);
+  spacing->short_name = "spacing";
+  spacing->written.place = spacing->place;
+  spacing->written.type = lu_scalar_type(compiler, LU_FLOAT, lu_named_unit(compiler, "m"));
+  spacing->value = lu_parse_expression(&file->parser);
+  lu_declare(compiler, spacing);
+  return spacing;
+}
+
+// setting = ("spacing" "=")? expression | ("boundary" "=")? ("wall" | "periodic")
+static void lattice_settings(file_parser *file, lu_symbol *lattice) {
+  lu_parser *parser = &file->parser;
   const char *boundary = NULL;
-  lu_expect(parser, "(");
-  do {
-    lu_place place = parser->token.place;
-    const char *setting = one_of(parser, "spacing", "boundary");
-    bool is_spacing = strcmp(setting, "spacing") == 0;
-    if (is_spacing ? lattice->spacing != NULL : boundary != NULL) {
-      lu_error(parser->compiler, place, "'%s' is given twice", setting);
+  while (!lu_accept(parser, ")")) {
+    lu_token first = parser->token;
+    lu_token next = lu_next_token(&first);
+    bool is_spacing = !lattice->spacing && !lu_sees(parser, "wall") && !lu_sees(parser, "periodic");
+    if (lu_token_is(&next, "=")) {
+      is_spacing = strcmp(one_of(parser, "spacing", "boundary"), "spacing") == 0;
+      lu_advance(parser);
     }
-    lu_expect(parser, "=");
+    if (is_spacing ? lattice->spacing != NULL : boundary != NULL) {
+      lu_error(parser->compiler, first.place, "'%s' is given twice",
+               is_spacing ? "spacing" : "boundary");
+    }
     if (is_spacing) {
-      lattice->spacing = lu_parse_expression(parser);
+      lattice->spacing = spacing_constant(file);
     } else {
       boundary = one_of(parser, "wall", "periodic");
     }
-  } while (lu_accept(parser, ","));
-  lu_expect(parser, ")");
+    if (!lu_accept(parser, ",") && !lu_sees(parser, ")")) {
+      lu_expected(parser, "',' or ')'");
+    }
+  }
   lattice->object.boundary = boundary && strcmp(boundary, "periodic") == 0 ? LU_PERIODIC : LU_WALL;
 }
 
-// lattice = "lattice" "<" type "," rank ">" name ("(" setting ("," setting)* ")")? ";"
+// lattice = "lattice" "<" type "," rank ">" name ("(" (setting ("," setting)* ","?)? ")")? ";"
 static void lattice_declaration(file_parser *file, bool is_host) {
   lu_parser *parser = &file->parser;
   lu_expect(parser, "<");
@@ -127,8 +144,8 @@ static void lattice_declaration(file_parser *file, bool is_host) {
   lattice->written = site;
   lattice->object.rank = rank;
   lattice->object.is_host = is_host;
-  if (lu_sees(parser, "(")) {
-    lattice_settings(parser, lattice);
+  if (lu_accept(parser, "(")) {
+    lattice_settings(file, lattice);
   }
   lu_expect(parser, ";");
   lu_declare(parser->compiler, lattice);
@@ -147,6 +164,10 @@ static void function_declaration(file_parser *file, const lu_token *first, lu_ty
     } while (lu_accept(parser, ","));
   }
   lu_expect(parser, ")");
+  if (!file->is_library && lu_sees(parser, ";")) {
+    lu_error(parser->compiler, parser->token.place,
+             "a function needs a body; none is declared in advance, since order does not matter");
+  }
   lu_declare(parser->compiler, function);
   if (lu_is_builtin(function) && lu_accept(parser, ";")) {
     return;
@@ -191,6 +212,11 @@ static void typed_declaration(file_parser *file, const lu_token *first, bool is_
   }
   lu_type_syntax type = lu_parse_type(parser);
   lu_token after_name = lu_next_token(&parser->token);
+  if ((lu_token_is(first, "import") || lu_token_is(first, "using")) &&
+      !lu_token_is(&after_name, "(")) {
+    lu_error(parser->compiler, first->place,
+             "nothing is imported; call a law by its full name, as in lusine.kinematics.rotate");
+  }
   if (type.name && strcmp(type.name, "lusine.version") == 0) {
     version(parser);
   } else if (is_host || lu_token_is(&after_name, ";")) {

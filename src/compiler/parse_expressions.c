@@ -50,7 +50,7 @@ lu_expression *lu_new_integer(lu_parser *parser, lu_place place, int number) {
   return new_literal(parser, place, LU_INT, number, NULL);
 }
 
-// Whether the next token is a word on the same line as the last.
+// Whether a word or "1/" comes next, on the same line as the last token.
 static bool sees_unit(const lu_parser *parser) {
   const lu_source *source = parser->token.place.source;
   for (int i = parser->previous_end.offset; i < parser->token.place.offset; i++) {
@@ -58,7 +58,7 @@ static bool sees_unit(const lu_parser *parser) {
       return false;
     }
   }
-  return lu_is_name(&parser->token);
+  return lu_is_name(&parser->token) || lu_has_at(source, parser->token.place.offset, "1/");
 }
 
 // quantity = number unit?
@@ -121,6 +121,9 @@ static lu_expression *primary(lu_parser *parser) {
   if (lu_sees_plain_type(parser)) {
     lu_expression *construction = new_expression(parser, LU_CONSTRUCT, place);
     construction->written = lu_parse_type(parser);
+    if (lu_sees(parser, ")")) {
+      lu_error(parser->compiler, place, "a conversion is written as a call, as in 'float(i)'");
+    }
     lu_expect(parser, "(");
     return arguments(parser, construction, ")");
   }
@@ -139,6 +142,32 @@ static lu_expression *primary(lu_parser *parser) {
   return name;
 }
 
+// Nothing of ours follows a value in these ways, but other languages have taught them.
+static void refuse_foreign_operator(lu_parser *parser) {
+  static const char *const advice[][2] = {
+      {"^", "'^' is only for units; write pow(x, n)"},
+      {"**", "there is no '**'; write pow(x, n)"},
+      {"<<", "there are no operators on bits"},
+      {">>", "there are no operators on bits"},
+  };
+  const lu_token *token = &parser->token;
+  for (size_t i = 0; i < sizeof advice / sizeof *advice; i++) {
+    if (lu_has_at(token->place.source, token->place.offset, advice[i][0])) {
+      lu_error(parser->compiler, token->place, "%s", advice[i][1]);
+    }
+  }
+  if (lu_sees(parser, "and") || lu_sees(parser, "or")) {
+    lu_error(parser->compiler, token->place, "'and' is written '&&', and 'or' is written '||'");
+  }
+  if (token->kind == LU_TOKEN_WORD && sees_unit(parser)) {
+    const char *word = lu_intern(parser->compiler, token->text, (size_t)token->length)->text;
+    if (lu_named_unit(parser->compiler, word)) {
+      lu_error(parser->compiler, token->place,
+               "a unit can follow only a number; to give one to this, multiply by '1 %s'", word);
+    }
+  }
+}
+
 // postfix = primary ("." name | "[" expression ("," expression)* "]")*
 static lu_expression *postfix(lu_parser *parser) {
   lu_expression *value = primary(parser);
@@ -155,9 +184,8 @@ static lu_expression *postfix(lu_parser *parser) {
         add_operand(parser, value, lu_parse_expression(parser));
       } while (lu_accept(parser, ","));
       lu_expect(parser, "]");
-    } else if (lu_sees(parser, "^")) {
-      lu_error(parser->compiler, parser->token.place, "'^' is only for units; write pow(x, n)");
     } else {
+      refuse_foreign_operator(parser);
       return value;
     }
   }

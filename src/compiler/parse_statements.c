@@ -19,7 +19,8 @@ lu_variable *lu_parse_variable(lu_parser *parser, lu_type_syntax written) {
 }
 
 static bool sees_declaration(const lu_parser *parser) {
-  if (lu_sees(parser, "let") || lu_sees(parser, "var") || lu_sees_plain_type(parser)) {
+  if (lu_sees(parser, "let") || lu_sees(parser, "var") || lu_sees_plain_type(parser) ||
+      lu_sees_const(parser)) {
     return true;
   }
   if (!lu_is_name(&parser->token)) {
@@ -29,19 +30,35 @@ static bool sees_declaration(const lu_parser *parser) {
   return lu_is_name(&after);
 }
 
+static bool names_keyword(const lu_parser *parser) {
+  lu_token next = lu_next_token(&parser->token);
+  return lu_token_is(&next, "=");
+}
+
 // declaration = ("let" | "var" | type) name "=" expression
 static void declaration(lu_parser *parser, lu_statement *into) {
   bool is_let = lu_accept(parser, "let");
   lu_type_syntax written = {0};
   if (!is_let && !lu_accept(parser, "var")) {
     written = lu_parse_type(parser);
+  } else if (lu_sees_plain_type(parser) && !names_keyword(parser)) {
+    lu_report(parser->compiler, parser->token.place,
+              "write 'let', 'var' or a type before a name, but only one of them");
+    written = lu_parse_type(parser);
   }
   into->variable = lu_parse_variable(parser, written);
   into->variable->role = is_let ? LU_LET : LU_VAR;
+  if (lu_sees(parser, "[")) {
+    lu_error(parser->compiler, parser->token.place,
+             "there are no arrays; use a vector, a matrix or a struct");
+  }
   if (!lu_accept(parser, "=")) {
     lu_expected(parser, "'=' and the variable's first value");
   }
   into->value = lu_parse_expression(parser);
+  if (lu_sees(parser, ",")) {
+    lu_error(parser->compiler, parser->token.place, "each variable needs a declaration of its own");
+  }
 }
 
 // The operation of `+=` or its like, or LU_NOT if the token is none of them.
@@ -55,10 +72,13 @@ static lu_operator compound_operation(const lu_token *token) {
   if (lu_token_is(token, "*=")) {
     return LU_TIMES;
   }
+  if (lu_token_is(token, "%=")) {
+    return LU_MODULO;
+  }
   return lu_token_is(token, "/=") ? LU_OVER : LU_NOT;
 }
 
-// assignment = expression (("=" | "+=" | "-=" | "*=" | "/=") expression | "++" | "--")?
+// assignment = expression (("=" | "+=" | "-=" | "*=" | "/=" | "%=") expression | "++" | "--")?
 //            | ("++" | "--") expression
 static void assignment(lu_parser *parser, lu_statement *into) {
   bool is_prefix = lu_sees(parser, "++") || lu_sees(parser, "--");
@@ -101,15 +121,22 @@ static bool is_counter(const lu_statement *loop, const lu_expression *expression
 }
 
 static void loop_condition(lu_parser *parser, lu_statement *loop) {
+  static const lu_operator mirrored[] = {
+      [LU_NOT_EQUAL] = LU_NOT_EQUAL,      [LU_LESS] = LU_GREATER,
+      [LU_LESS_EQUAL] = LU_GREATER_EQUAL, [LU_GREATER] = LU_LESS,
+      [LU_GREATER_EQUAL] = LU_LESS_EQUAL,
+  };
   lu_expression *test = lu_parse_expression(parser);
-  if (test->kind != LU_BINARY || test->operation < LU_LESS || test->operation > LU_GREATER_EQUAL ||
-      !is_counter(loop, test->operands[0])) {
+  bool compares = test->kind == LU_BINARY && test->operation >= LU_NOT_EQUAL &&
+                  test->operation <= LU_GREATER_EQUAL;
+  if (!compares || !(is_counter(loop, test->operands[0]) || is_counter(loop, test->operands[1]))) {
     lu_error(parser->compiler, test->place,
              "a loop's condition compares its counter with a bound, as in '%s < 10'",
              loop->variable->name->text);
   }
-  loop->comparison = test->operation;
-  loop->bound = test->operands[1];
+  bool is_mirrored = !is_counter(loop, test->operands[0]);
+  loop->comparison = is_mirrored ? mirrored[test->operation] : test->operation;
+  loop->bound = test->operands[is_mirrored ? 0 : 1];
 }
 
 static void loop_stride(lu_parser *parser, lu_statement *loop) {
@@ -124,6 +151,13 @@ static void loop_stride(lu_parser *parser, lu_statement *loop) {
              loop->variable->name->text);
   }
   loop->stride = next->operands[1];
+  if (loop->comparison == LU_NOT_EQUAL) {
+    if (loop->stride->kind != LU_LITERAL || loop->stride->number != 1) {
+      lu_error(parser->compiler, step->place,
+               "this step could pass a bound that is tested with '!='; compare with '<' or '>'");
+    }
+    loop->comparison = next->operation == LU_PLUS ? LU_LESS : LU_GREATER;
+  }
   if (next->operation == LU_MINUS) {
     loop->stride = lu_new_operation(parser, next->place, LU_MINUS, loop->stride, NULL);
   }

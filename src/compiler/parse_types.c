@@ -11,16 +11,24 @@ static double signed_number(lu_parser *parser) {
   return sign * lu_advance(parser).number;
 }
 
-// exponent = signed-number | "(" signed-number ("/" signed-number)? ")"
-static double exponent(lu_parser *parser) {
-  if (!lu_accept(parser, "(")) {
-    return signed_number(parser);
-  }
+// No unit is divided by a number, so m^1/2 is a root. A literal's unit ends at a space.
+static bool sees_denominator(const lu_parser *parser, bool is_literal) {
+  lu_token next = lu_next_token(&parser->token);
+  return lu_sees(parser, "/") && next.kind == LU_TOKEN_NUMBER && next.is_integer &&
+         !(is_literal && (parser->token.follows_space || next.follows_space));
+}
+
+// exponent = fraction | "(" fraction ")"
+// fraction = signed-number ("/" signed-number)?
+static double exponent(lu_parser *parser, bool is_literal) {
+  bool is_bracketed = lu_accept(parser, "(");
   double power = signed_number(parser);
-  if (lu_accept(parser, "/")) {
+  if ((is_bracketed || sees_denominator(parser, is_literal)) && lu_accept(parser, "/")) {
     power /= signed_number(parser);
   }
-  lu_expect(parser, ")");
+  if (is_bracketed) {
+    lu_expect(parser, ")");
+  }
   return power;
 }
 
@@ -32,7 +40,7 @@ static const lu_unit *unit_name(lu_parser *parser) {
   static const lu_unit in_error = {.spelling = "?", .is_in_error = true};
   lu_compiler *compiler = parser->compiler;
   if (!lu_is_name(&parser->token)) {
-    lu_expected(parser, "a unit");
+    lu_expected(parser, "a unit such as m/s^2 or 1/s");
   }
   lu_place place = parser->token.place;
   const char *name = lu_parse_name(parser)->text;
@@ -45,7 +53,7 @@ static const lu_unit *unit_name(lu_parser *parser) {
 }
 
 // unit-factor = (name | "1" | "(" unit-product ")") ("^" exponent)?
-static const lu_unit *unit_factor(lu_parser *parser) {
+static const lu_unit *unit_factor(lu_parser *parser, bool is_literal) {
   const lu_unit *unit = NULL;
   parser->compiler->here = parser->token.place;
   if (lu_accept(parser, "(")) {
@@ -56,7 +64,10 @@ static const lu_unit *unit_factor(lu_parser *parser) {
   } else if (!lu_accept(parser, "1")) {
     unit = unit_name(parser);
   }
-  return lu_accept(parser, "^") ? lu_unit_power(parser->compiler, unit, exponent(parser)) : unit;
+  if (lu_accept(parser, "^")) {
+    unit = lu_unit_power(parser->compiler, unit, exponent(parser, is_literal));
+  }
+  return unit;
 }
 
 // A literal's unit goes on only while no space breaks it and units follow, so `2 m/s` is a speed,
@@ -76,11 +87,11 @@ static bool literal_unit_goes_on(const lu_parser *parser) {
 
 // unit-product = unit-factor (("*" | "/") unit-factor)*
 static const lu_unit *unit_product(lu_parser *parser, bool is_literal) {
-  const lu_unit *unit = unit_factor(parser);
+  const lu_unit *unit = unit_factor(parser, is_literal);
   while ((lu_sees(parser, "*") || lu_sees(parser, "/")) &&
          (!is_literal || literal_unit_goes_on(parser))) {
     lu_token sign = lu_advance(parser);
-    const lu_unit *factor = unit_factor(parser);
+    const lu_unit *factor = unit_factor(parser, is_literal);
     unit = (*sign.text == '*' ? lu_unit_product : lu_unit_quotient)(parser->compiler, unit, factor);
   }
   return unit;
@@ -171,8 +182,21 @@ static const lu_type *array_type(lu_parser *parser) {
   return lu_array_type(parser->compiler, element->scalar, rows, columns, element->unit);
 }
 
+bool lu_sees_const(const lu_parser *parser) {
+  if (!lu_sees(parser, "const")) {
+    return false;
+  }
+  lu_parser ahead = *parser;
+  lu_advance(&ahead);
+  return lu_sees_plain_type(&ahead);
+}
+
 // type = scalar-type | array-type | dotted-name
 lu_type_syntax lu_parse_type(lu_parser *parser) {
+  if (lu_sees_const(parser)) {
+    lu_report(parser->compiler, lu_advance(parser).place,
+              "there is no 'const'; a parameter or a 'let' never changes");
+  }
   lu_type_syntax written = {.place = parser->token.place};
   if (is_scalar_keyword(&parser->token)) {
     written.type = scalar_type(parser);

@@ -40,6 +40,7 @@ void lu_skip_construct(lu_parser *parser);
 // parse_types.c
 
 bool lu_sees_plain_type(const lu_parser *parser);
+bool lu_sees_const(const lu_parser *parser); // C's, before a type.
 lu_type_syntax lu_parse_type(lu_parser *parser);
 int lu_parse_count(lu_parser *parser, const char *what, int least, int most);
 const lu_unit *lu_parse_literal_unit(lu_parser *parser);

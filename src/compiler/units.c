@@ -125,12 +125,21 @@ const char *lu_unit_advice(lu_compiler *compiler, const char *unknown_name) {
       {"sec", "s"},      {"second", "s"}, {"meter", "m"},   {"metre", "m"},    {"degree", "deg"},
       {"radian", "rad"}, {"hour", "h"},   {"hr", "h"},      {"minute", "min"}, {"kelvin", "K"},
       {"newton", "N"},   {"Nm", "N*m"},   {"dps", "deg/s"}, {"hertz", "Hz"},   {"kg", "kg"},
+      {"t", "tonne"},    {"d", "day"},
   };
   if (strcmp(unknown_name, "f") == 0) {
     return "; a float needs no suffix";
   }
   if (strcmp(unknown_name, "degC") == 0 || strcmp(unknown_name, "degF") == 0) {
     return "; temperatures are in 'K', since a scale with a shifted zero is no unit";
+  }
+  if (strcmp(unknown_name, "sqrt") == 0) {
+    return "; a root is a power, as in 's^(1/2)'";
+  }
+  size_t letters = strcspn(unknown_name, "0123456789");
+  if (unknown_name[letters]) {
+    return lu_format(compiler->arena, "; a power needs '^', as in '%.*s^%c'", (int)letters,
+                     unknown_name, unknown_name[letters]);
   }
   lu_guess guess = {.written = unknown_name};
   for (size_t i = 0; i < sizeof spelt_out / sizeof *spelt_out; i++) {

@@ -69,3 +69,12 @@ def test_programs(path, precision):
             program.store(f"t.{name}", field, eval(value, NUMPY))
         else:
             assert_close(program.load(f"t.{name}", field), value, precision)
+
+
+def test_a_field_costs_the_same_in_a_large_struct():
+    fields = ", ".join(f"f{i}" for i in range(1000))
+    body = "l.f999 = l.f0 + 1; " * 3000
+    text = f"struct site {{ float {fields}; }}; lattice<site, 1> l; void main() {{ {body} }}"
+    program = trait_run.Program([], text, {"l": [1]})
+    program.run("main")
+    assert program.load("l", "f999").tolist() == [1]
