@@ -100,17 +100,15 @@ class Program:
         `progress` is called now and then with the fraction done. Ctrl-C, or an exception from
         `progress`, stops the run after a whole step.
         """
-        self.steps(entry, n, (), progress=progress)
+        n = _step_count(n, progress)
+        with self._turn:
+            self._compiled.steps(entry, n, (), progress)
 
     def steps(
         self, entry: str, n: int, watched: Iterable[tuple[str, str]], *, progress: Progress = None
     ) -> list[Any]:
         """Like `run`, but return each watched (object, field) as it was after every step."""
-        n = operator.index(n)
-        if not 0 <= n <= sys.maxsize:
-            raise ValueError(f"the number of steps is {n}, but must be from 0 to {sys.maxsize}")
-        if progress is not None and not callable(progress):
-            raise TypeError("progress must be a function of the fraction done, or None")
+        n = _step_count(n, progress)
         arrays: list[tuple[str, str, Array]] = []
         histories = []
         for pair in watched:
@@ -139,6 +137,15 @@ class Program:
             return array
 
         return type_.build(field, make_array)
+
+
+def _step_count(n: int, progress: Progress) -> int:
+    n = operator.index(n)
+    if not 0 <= n <= sys.maxsize:
+        raise ValueError(f"the number of steps is {n}, but must be from 0 to {sys.maxsize}")
+    if progress is not None and not callable(progress):
+        raise TypeError("progress must be a function of the fraction done, or None")
+    return n
 
 
 def _lattice_size(name: str, shape: int | Iterable[int]) -> tuple[str, int, int, int, int]:

@@ -199,6 +199,11 @@ static void check_assignment(lu_checker *checker, lu_statement *statement) {
     return;
   }
   const char *what = target->name ? quoted(checker, target->name->text) : "the value";
+  const lu_variable *variable = target->variable;
+  if (variable && !variable->written.place.source && target->type->shape == LU_SCALAR &&
+      target->type->scalar == LU_INT) {
+    what = lu_format(checker->compiler->arena, "%s, which began as an int (1, not 1.0),", what);
+  }
   lu_check_as(checker, statement->value, target->type, what);
 }
 

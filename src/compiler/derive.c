@@ -195,6 +195,12 @@ static const char *find_obstacle(const derivation *work) {
     if (work->depends[ref] && (node->op == LU_OP_MINIMUM || node->op == LU_OP_MAXIMUM)) {
       return "a derivative cannot be taken through minimum or maximum";
     }
+    // It would be the derivative for a change at all sites at once, which passes for a gradient.
+    if (work->depends[ref] && (node->op == LU_OP_SUM || node->op == LU_OP_NEIGHBOUR) &&
+        work->graph->nodes[work->mark].lattice != LU_UNIFORM) {
+      return "a derivative by a value that varies over sites cannot go through a sum or a "
+             "neighbour; take the derivative of the site's own terms";
+    }
   }
   return NULL;
 }

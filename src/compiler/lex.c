@@ -120,6 +120,10 @@ static void lex_symbol(lu_token *token) {
     token->problem = "write degrees as 'deg'";
   } else if (lu_has_at(source, offset, "\xc2\xb5") || lu_has_at(source, offset, "\xce\xbc")) {
     token->problem = "write the prefix micro as 'u'";
+  } else if (offset == 0 &&
+             (lu_has_at(source, 0, "\xff\xfe") || lu_has_at(source, 0, "\xfe\xff"))) {
+    token->problem = "this text is in UTF-16; save it as UTF-8";
+    token->length = (int)source->length;
   } else if (*token->text == '&' || *token->text == '|') {
     token->problem = "there are no operators on bits; for bools, write '&&' or '||'";
   } else if (*token->text == '#') {
