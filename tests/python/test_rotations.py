@@ -1,6 +1,8 @@
 """The elementwise functions' values: against SciPy, and at the edges."""
 
+import cmath
 import functools
+import math
 
 import numpy as np
 import pytest
@@ -218,3 +220,27 @@ def test_what_is_not_a_rotation_matrix_gives_nan(dtype):
 def test_a_scaled_or_stretched_matrix_gives_its_rotation():
     for stretch in [2, 1e-300, 1e300, [1, 1, 1e-12], [1, 1e-6, 1e-6], [1e-8, 1, 1e-4], [1, 2, 3]]:
         assert_rotation(lu.from_matrix(RA.as_matrix() * stretch), A, 3e-15)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "exponent"), [(np.float64, 600), (np.float64, 1020), (np.float32, 70)]
+)
+def test_an_angle_whose_square_overflows(dtype, exponent):
+    half = 2.0**exponent
+    want = np.array([0, math.sin(half), 0, math.cos(half)])
+    rotvec = np.array([0, 2 * half, 0], dtype)
+    for got in (
+        lu.from_rotvec(rotvec),
+        lu.exp(np.array([0, half, 0, 0], dtype)),
+        lu.step(np.array([0, 0, 0, 1], dtype), rotvec, 1),
+        lu.step(np.array([0, 0, 0, 2], dtype), rotvec, 1, "body"),
+    ):
+        assert np.abs(got - want).max() < 4 * np.finfo(dtype).eps
+
+
+def test_an_overflow_gives_no_nan():
+    assert lu.exp([0, 0, 0, np.inf]).tolist() == [0, 0, 0, np.inf]
+    assert lu.exp(np.float32([0, -1, 0, 100])).tolist() == [0, -np.inf, 0, np.inf]
+    assert lu.power([0, 0, 0, 2], 5000).tolist() == [0, 0, 0, np.inf]
+    want = cmath.exp(709.9 + 1j)
+    assert lu.exp([1, 0, 0, 709.9]) == pytest.approx([want.imag, 0, 0, want.real], 1e-15)
