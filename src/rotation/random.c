@@ -10,7 +10,8 @@ enum {
   GRAIN = 2048, // Items worth another thread's while.
 };
 
-// Number `index` of the SplitMix64 stream that starts at `state` (Steele, Lea and Flood, 2014).
+// Number `index` of the SplitMix64 stream that starts at `state`. Source: Steele, Lea and Flood,
+// Fast Splittable Pseudorandom Number Generators (OOPSLA 2014), with Vigna's fixed increment.
 static uint64_t split_mix(uint64_t state, uint64_t index) {
   uint64_t z = state + (index + 1) * 0x9e3779b97f4a7c15U;
   z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
