@@ -105,7 +105,7 @@ typedef struct lu_torque {
 } lu_torque;
 
 // Measures the curve itself, by adaptive quadrature.
-LU_API lu_status lu_spline_torque(const lu_spline *spline, lu_torque *torque);
+LU_API lu_status lu_spline_torque(const lu_spline *spline, lu_progress progress, lu_torque *torque);
 
 enum {
   LU_MAX_TORQUE_SAMPLES = 100000000
@@ -114,7 +114,7 @@ enum {
 // Estimates it from 2 or more evenly spaced orientations, by differentiating cubic splines twice.
 // That smears each jump into the other figures, and overcounts it, so `jumps` is left zero.
 LU_API lu_status lu_spline_sampled_torque(const lu_spline *spline, size_t samples,
-                                          lu_torque *torque);
+                                          lu_progress progress, lu_torque *torque);
 
 typedef struct lu_comparison {
   lu_method method;

@@ -2,9 +2,9 @@
 // gives the angular velocity, one through that gives the acceleration, and one through its size is
 // integrated. Each reaches only so far, so the samples go through all three a block at a time.
 #include "base/error.h"
-#include "base/pool.h"
 #include "laws/kernels.h"
 #include "motion/operands.h"
+#include "motion/rounds.h"
 #include "motion/slopes.h"
 #include "motion/spline.h"
 
@@ -94,7 +94,8 @@ static void sum_blocks(void *context, size_t begin, size_t end) {
   }
 }
 
-lu_status lu_spline_sampled_torque(const lu_spline *spline, size_t samples, lu_torque *torque) {
+lu_status lu_spline_sampled_torque(const lu_spline *spline, size_t samples, lu_progress progress,
+                                   lu_torque *torque) {
   if (samples < 2 || samples > LU_MAX_TORQUE_SAMPLES) {
     return lu_fail(LU_BAD_INPUT, "the number of samples must be from 2 to %d, but is %zu",
                    LU_MAX_TORQUE_SAMPLES, samples);
@@ -111,7 +112,11 @@ lu_status lu_spline_sampled_torque(const lu_spline *spline, size_t samples, lu_t
   if (!job.sums) {
     return lu_out_of_memory();
   }
-  lu_parallel_for(block_count, 1, sum_blocks, &job);
+  lu_status status = lu_work_in_rounds(block_count, sum_blocks, &job, progress);
+  if (status != LU_OK) {
+    free(job.sums);
+    return status;
+  }
 
   block_sums total = {0};
   for (size_t block = 0; block < block_count; block++) {

@@ -1,8 +1,8 @@
 // The torque of the curve itself. Cells are halved until a polynomial follows the size of the
 // acceleration in each. That finds the squads' narrow spikes too, whose flanks reach far out.
 #include "base/error.h"
-#include "base/pool.h"
 #include "motion/pace.h"
+#include "motion/rounds.h"
 
 #include <float.h>
 #include <lusine/series.h>
@@ -199,7 +199,7 @@ static void measure_blocks(void *context, size_t begin, size_t end) {
   }
 }
 
-lu_status lu_spline_torque(const lu_spline *spline, lu_torque *torque) {
+lu_status lu_spline_torque(const lu_spline *spline, lu_progress progress, lu_torque *torque) {
   if (spline->pace && lu_pace_speed(spline->pace) == 0) {
     *torque = (lu_torque){0};
     return LU_OK;
@@ -209,7 +209,11 @@ lu_status lu_spline_torque(const lu_spline *spline, lu_torque *torque) {
   if (!job.tallies) {
     return lu_out_of_memory();
   }
-  lu_parallel_for(block_count, 1, measure_blocks, &job);
+  lu_status status = lu_work_in_rounds(block_count, measure_blocks, &job, progress);
+  if (status != LU_OK) {
+    free(job.tallies);
+    return status;
+  }
 
   tally total = {0};
   for (size_t block = 0; block < block_count; block++) {

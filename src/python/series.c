@@ -104,9 +104,10 @@ static PyObject *torque(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return NULL;
   }
   lu_torque found;
+  lu_progress progress = lu_py_progress(Py_None);
   PyThreadState *thread = PyEval_SaveThread();
-  lu_status status = samples ? lu_spline_sampled_torque(spline, samples, &found)
-                             : lu_spline_torque(spline, &found);
+  lu_status status = samples ? lu_spline_sampled_torque(spline, samples, progress, &found)
+                             : lu_spline_torque(spline, progress, &found);
   PyEval_RestoreThread(thread);
   if (status != LU_OK) {
     return lu_py_raise(status);

@@ -54,13 +54,13 @@ static void test_rates_and_torque(void) {
   lu_spline *spline = NULL;
   lu_torque torque;
   CHECK_OK(lu_spline_create(&def, &spline));
-  CHECK_OK(lu_spline_torque(spline, &torque));
+  CHECK_OK(lu_spline_torque(spline, (lu_progress){0}, &torque));
   CHECK_NEAR(torque.mean, 0.5, 1e-9);
   CHECK_NEAR(torque.rms, 0.5, 1e-9);
   CHECK(torque.jumps == 0);
-  CHECK_OK(lu_spline_sampled_torque(spline, 10000, &torque));
+  CHECK_OK(lu_spline_sampled_torque(spline, 10000, (lu_progress){0}, &torque));
   CHECK_NEAR(torque.mean, 0.5, 1e-6);
-  CHECK(lu_spline_sampled_torque(spline, 1, &torque) == LU_BAD_INPUT);
+  CHECK(lu_spline_sampled_torque(spline, 1, (lu_progress){0}, &torque) == LU_BAD_INPUT);
   lu_spline_free(spline);
 }
 

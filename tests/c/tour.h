@@ -134,8 +134,8 @@ static lu_status use_spline(const lu_spline *spline) {
   LU_TRY(keep(lu_spline_evaluate(spline, SOME, given.times, out), out, 4 * SOME));
   LU_TRY(keep(lu_spline_velocity(spline, LU_WORLD, SOME, scattered, out), out, 3 * SOME));
   LU_TRY(keep(lu_spline_acceleration(spline, LU_BODY, SOME, scattered, out), out, 3 * SOME));
-  LU_TRY(keep_torque(lu_spline_torque(spline, &torque), &torque));
-  return keep_torque(lu_spline_sampled_torque(spline, SOME, &torque), &torque);
+  LU_TRY(keep_torque(lu_spline_torque(spline, (lu_progress){0}, &torque), &torque));
+  return keep_torque(lu_spline_sampled_torque(spline, SOME, (lu_progress){0}, &torque), &torque);
 }
 
 static lu_status with_spline(lu_spline_def def, lu_status (*use)(const lu_spline *)) {

@@ -1,4 +1,5 @@
 import itertools
+import signal
 from typing import get_args
 
 import numpy as np
@@ -187,3 +188,23 @@ def test_threads_and_instruction_sets_change_no_bit():
     finally:
         lu.set_threads(threads)
         lu.set_isa(isa)
+
+
+@pytest.mark.parametrize("samples", [None, 10**8])
+def test_a_signal_stops_a_long_measurement(samples):
+    curve = lu.Spline(None, lu.random(200_000, 1), "barry-goldman")
+    calls = itertools.count()
+
+    # A signal that waited for the whole measurement would be handled only once.
+    def stop_at_second_call(*_):
+        if next(calls) == 1:
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGVTALRM, stop_at_second_call)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.02, 0.02)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            curve.torque(samples)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
