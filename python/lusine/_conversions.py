@@ -12,34 +12,35 @@ from ._lusine import euler_convention, gufuncs
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from typing_extensions import Unpack
 
-    from ._elementwise import Floats
+    from ._elementwise import Floats, Options
 
     Convention = tuple[float, ...]
 
 
 @shortcut()
-def from_rotvec(rotvec: ArrayLike, out: Floats | None = None) -> Floats:
+def from_rotvec(rotvec: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return the unit quaternion that turns about `rotvec` by its length.
 
     >>> lu.from_rotvec([0, 0, np.pi / 2])
     array([0.    , 0.    , 0.7071, 0.7071])
     """
-    return apply("from_rotvec", {"rotvec": rotvec}, out)
+    return apply("from_rotvec", {"rotvec": rotvec}, out, options)
 
 
 @shortcut()
-def to_rotvec(q: ArrayLike, out: Floats | None = None) -> Floats:
+def to_rotvec(q: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return the rotation's axis times its angle, taken the short way, so at most pi long.
 
     >>> lu.to_rotvec([0, 0, 1, 1])
     array([0.    , 0.    , 1.5708])
     """
-    return apply("to_rotvec", {"q": q}, out)
+    return apply("to_rotvec", {"q": q}, out, options)
 
 
 @shortcut()
-def from_matrix(matrix: ArrayLike, out: Floats | None = None) -> Floats:
+def from_matrix(matrix: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return the unit quaternion, with w not negative, of the rotation nearest to the matrix.
 
     A reflection or a singular matrix is no rotation, and gives NaN.
@@ -47,11 +48,11 @@ def from_matrix(matrix: ArrayLike, out: Floats | None = None) -> Floats:
     >>> lu.from_matrix([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
     array([0.    , 0.    , 0.7071, 0.7071])
     """
-    return apply("from_matrix", {"matrix": matrix}, out)
+    return apply("from_matrix", {"matrix": matrix}, out, options)
 
 
 @shortcut()
-def to_matrix(q: ArrayLike, out: Floats | None = None) -> Floats:
+def to_matrix(q: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return the matrix M for which `M @ v` is `rotate(q, v)`.
 
     >>> lu.to_matrix([0, 0, 1, 1])
@@ -59,27 +60,27 @@ def to_matrix(q: ArrayLike, out: Floats | None = None) -> Floats:
            [ 1.,  0.,  0.],
            [ 0.,  0.,  1.]])
     """
-    return apply("to_matrix", {"q": q}, out)
+    return apply("to_matrix", {"q": q}, out, options)
 
 
 @shortcut()
-def from_wxyz(wxyz: ArrayLike, out: Floats | None = None) -> Floats:
+def from_wxyz(wxyz: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return a quaternion stored with its scalar first in Lusine's order, (x, y, z, w).
 
     >>> lu.from_wxyz([4, 1, 2, 3])
     array([1., 2., 3., 4.])
     """
-    return apply("from_wxyz", {"wxyz": wxyz}, out)
+    return apply("from_wxyz", {"wxyz": wxyz}, out, options)
 
 
 @shortcut()
-def to_wxyz(q: ArrayLike, out: Floats | None = None) -> Floats:
+def to_wxyz(q: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return q with its scalar first, (w, x, y, z).
 
     >>> lu.to_wxyz([1, 2, 3, 4])
     array([4., 1., 2., 3.])
     """
-    return apply("to_wxyz", {"q": q}, out)
+    return apply("to_wxyz", {"q": q}, out, options)
 
 
 def _convention(seq: str, degrees: bool) -> Convention:
@@ -125,7 +126,11 @@ def _three_angles(seq: str, angles: Any) -> Any:
 
 @shortcut(_from_euler_law)
 def from_euler(
-    seq: str, angles: ArrayLike, degrees: bool = False, out: Floats | None = None
+    seq: str,
+    angles: ArrayLike,
+    degrees: bool = False,
+    out: Floats | None = None,
+    **options: Unpack[Options],
 ) -> Floats:
     """Return the unit quaternion of up to three turns, with an angle for each on the last axis.
 
@@ -136,12 +141,21 @@ def from_euler(
     array([0.    , 0.    , 0.7071, 0.7071])
     """
     if isinstance(seq, str) and seq in _COMPLETED:
-        return from_euler(_COMPLETED[seq], _three_angles(seq, angles), degrees, out)
-    return apply("from_turns", {"angles": angles}, out, (_convention(seq, degrees),))
+        if axes := options.get("axes"):
+            angles = np.moveaxis(as_array(angles), axes[0], -1)
+            options["axes"] = [-1, *axes[1:]]
+        return from_euler(_COMPLETED[seq], _three_angles(seq, angles), degrees, out, **options)
+    return apply("from_turns", {"angles": angles}, out, options, (_convention(seq, degrees),))
 
 
 @shortcut(_to_euler_law)
-def to_euler(seq: str, q: ArrayLike, degrees: bool = False, out: Floats | None = None) -> Floats:
+def to_euler(
+    seq: str,
+    q: ArrayLike,
+    degrees: bool = False,
+    out: Floats | None = None,
+    **options: Unpack[Options],
+) -> Floats:
     """Return the three angles that `from_euler` turns into the rotation q.
 
     The first and third lie in [-pi, pi]. The second lies in [0, pi] if those two share an axis, and
@@ -150,4 +164,4 @@ def to_euler(seq: str, q: ArrayLike, degrees: bool = False, out: Floats | None =
     >>> lu.to_euler("ZYX", [1, 1, 1, 1], degrees=True)
     array([90.,  0., 90.])
     """
-    return apply("to_turns", {"q": q}, out, (_convention(seq, degrees),))
+    return apply("to_turns", {"q": q}, out, options, (_convention(seq, degrees),))

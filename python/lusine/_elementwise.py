@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 import numpy as np
 
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
     Floats = NDArray[np.floating[Any]]
+
+    class Options(TypedDict, total=False):
+        """The keywords of a NumPy gufunc that every elementwise function takes."""
+
+        axes: Sequence[int | tuple[int, ...]] | None
+        dtype: DTypeLike | None
+
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Shape = tuple[int, ...]
@@ -56,8 +63,12 @@ def is_instance(value: object, module: str, name: str) -> bool:
 
 def as_array(value: Any) -> Any:
     """Return an array, unless the value is a Python number or handles ufuncs in its own way."""
-    if type(value) is np.ndarray or isinstance(value, _NUMBERS):
+    if type(value) is np.ndarray:
+        return _from_objects(value) if value.dtype.hasobject else value
+    if isinstance(value, _NUMBERS):
         return value
+    if is_instance(value, "scipy.spatial.transform", "Rotation"):
+        raise TypeError("a SciPy Rotation is not an array: pass its as_quat()")
     if is_instance(value, "xarray", "DataArray"):
         return value
     if is_instance(value, "numpy.ma", "MaskedArray"):
@@ -65,7 +76,18 @@ def as_array(value: Any) -> Any:
     # Data frames take ufuncs column by column, which is no use for items that span columns.
     if hasattr(value, "__array_ufunc__") and not hasattr(value, "to_numpy"):
         return value
-    return np.asarray(value)
+    return as_array(np.asarray(value))
+
+
+def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
+    """Return real numbers of any class as float64, and anything else as it is."""
+    is_real = all(hasattr(item, "__float__") and np.isrealobj(item) for item in array.flat)
+    return array.astype(np.float64) if is_real else array
+
+
+def as_packed(array: NDArray[Any]) -> NDArray[np.float64]:
+    """Return the array as C takes it: float64, contiguous and aligned."""
+    return array.astype(np.float64, "C", copy=not array.flags.aligned)
 
 
 def precision(*values: Any) -> type[np.floating[Any]]:
@@ -77,6 +99,12 @@ def precision(*values: Any) -> type[np.floating[Any]]:
                 return np.float64
             found = np.float32
     return found
+
+
+def float_type(dtype: DTypeLike) -> type[np.floating[Any]]:
+    if np.dtype(dtype) not in (np.float64, np.float32):
+        raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+    return np.float32 if np.dtype(dtype) == np.float32 else np.float64
 
 
 def kind(value: Any) -> str:
@@ -103,14 +131,18 @@ def apply(
     law: str,
     inputs: dict[str, Any],
     out: Any,
+    options: Options,
     constants: tuple[Any, ...] = (),
 ) -> Any:
     """Apply a law to the caller's inputs, by name, and then to constants in their precision."""
     arrays = [as_array(value) for value in inputs.values()]
     shapes = item_shapes(law)
+    if unknown := options.keys() - {"axes", "dtype"}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    axes, wanted = options.get("axes"), options.get("dtype")
     for name, array, item in zip(inputs, arrays, shapes, strict=False):
-        check_items(name, array, item)
-    dtype = precision(*arrays)
+        check_items(name, array, item if axes is None else ())
+    dtype = precision(*arrays) if wanted is None else float_type(wanted)
     on_block = functools.partial(_compute, law, dtype, constants)
 
     foreign = [array for array in arrays if type(array) is not np.ndarray]
@@ -118,11 +150,17 @@ def apply(
     if labelled or any(is_instance(array, "dask.array", "Array") for array in foreign):
         from . import _lazy
 
-        if out is not None:
-            raise TypeError("out cannot be given together with Dask or xarray inputs")
+        if out is not None or axes is not None:
+            name = "axes" if out is None else "out"
+            raise TypeError(f"{name} cannot be given together with Dask or xarray inputs")
         over = _lazy.over_labels if labelled else _lazy.over_chunks
         return over(on_block, dtype, shapes[: len(arrays)], shapes[-1], *arrays)
 
+    if axes is not None:
+        count = len(arrays)
+        return on_block(
+            *arrays, out=out, axes=[*axes[:count], *(-1 for _ in constants), *axes[count:]]
+        )
     try:
         return on_block(*arrays, out=out)
     except ValueError:

@@ -11,8 +11,9 @@ from ._lusine import gufuncs
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from typing_extensions import Unpack
 
-    from ._elementwise import Floats
+    from ._elementwise import Floats, Options
 
 
 def _step_law(frame: str) -> tuple[np.ufunc]:
@@ -28,6 +29,7 @@ def step(
     dt: ArrayLike,
     frame: Literal["world", "body"] = "world",
     out: Floats | None = None,
+    **options: Unpack[Options],
 ) -> Floats:
     """Return the orientation q after spinning at the steady angular velocity w for dt seconds.
 
@@ -40,31 +42,37 @@ def step(
     (law,) = _step_law(frame)
     time = as_array(dt)
     seconds = time / np.timedelta64(1, "s") if kind(time) == "m" else time
-    return apply(law.__name__, {"q": q, "w": w, "dt": seconds}, out)
+    return apply(law.__name__, {"q": q, "w": w, "dt": seconds}, out, options)
 
 
 @shortcut()
-def rotate(q: ArrayLike, v: ArrayLike, out: Floats | None = None) -> Floats:
+def rotate(
+    q: ArrayLike, v: ArrayLike, out: Floats | None = None, **options: Unpack[Options]
+) -> Floats:
     """Return the vector v turned by q, from the body's frame into the world's.
 
     >>> lu.rotate([0, 0, 1, 1], [1, 0, 0])
     array([0., 1., 0.])
     """
-    return apply("rotate", {"q": q, "v": v}, out)
+    return apply("rotate", {"q": q, "v": v}, out, options)
 
 
 @shortcut()
-def unrotate(q: ArrayLike, v: ArrayLike, out: Floats | None = None) -> Floats:
+def unrotate(
+    q: ArrayLike, v: ArrayLike, out: Floats | None = None, **options: Unpack[Options]
+) -> Floats:
     """Return the vector v turned back by q, from the world's frame into the body's.
 
     >>> lu.unrotate([0, 0, 1, 1], [0, 1, 0])
     array([1., 0., 0.])
     """
-    return apply("unrotate", {"q": q, "v": v}, out)
+    return apply("unrotate", {"q": q, "v": v}, out, options)
 
 
 @shortcut()
-def slerp(a: ArrayLike, b: ArrayLike, u: ArrayLike, out: Floats | None = None) -> Floats:
+def slerp(
+    a: ArrayLike, b: ArrayLike, u: ArrayLike, out: Floats | None = None, **options: Unpack[Options]
+) -> Floats:
     """Return the rotation a fraction u of the short way from a to b, at a steady rate.
 
     u may lie outside 0 to 1. The result has unit length, and starts from a's sign.
@@ -74,24 +82,26 @@ def slerp(a: ArrayLike, b: ArrayLike, u: ArrayLike, out: Floats | None = None) -
            [0.    , 0.    , 0.3827, 0.9239],
            [0.    , 0.    , 0.7071, 0.7071]])
     """
-    return apply("slerp", {"a": a, "b": b, "u": u}, out)
+    return apply("slerp", {"a": a, "b": b, "u": u}, out, options)
 
 
 @shortcut()
-def angle(q: ArrayLike, out: Floats | None = None) -> Floats:
+def angle(q: ArrayLike, out: Floats | None = None, **options: Unpack[Options]) -> Floats:
     """Return how far q turns, from 0 to pi.
 
     >>> lu.angle([[0, 0, 1, 1], [0, 0, 0, -1]])
     array([1.5708, 0.    ])
     """
-    return apply("angle", {"q": q}, out)
+    return apply("angle", {"q": q}, out, options)
 
 
 @shortcut()
-def distance(a: ArrayLike, b: ArrayLike, out: Floats | None = None) -> Floats:
+def distance(
+    a: ArrayLike, b: ArrayLike, out: Floats | None = None, **options: Unpack[Options]
+) -> Floats:
     """Return the angle of the shortest turn from a to b, from 0 to pi.
 
     >>> lu.distance([0, 0, 1, 1], [[0, 0, -1, -1], [0, 0, -1, 1]])
     array([0.    , 3.1416])
     """
-    return apply("distance", {"a": a, "b": b}, out)
+    return apply("distance", {"a": a, "b": b}, out, options)

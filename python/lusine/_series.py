@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Frame = Literal["world", "body"]
 
+_METHODS = get_args(Method)
+
 # The values of lu_hold.
 _HOLDS = {False: 0, True: 1, "after": 1, "before": 2}
 
@@ -85,6 +87,9 @@ def angular_velocity(
            [0., 0., 2.]])
     """
     if method != "components":
+        if method not in _METHODS:
+            names = ", ".join(_METHODS)
+            raise ValueError(f"there is no method {method!r}; choose from {names}, components")
         curve = Spline(t, q, method, frame=frame, **options)
         return curve.velocity(curve.t, frame)
     if options:
@@ -120,11 +125,10 @@ def compare(
     >>> round(table["slerp"].jumps, 9), round(table["min-torque"].rms, 3)
     (1.0, 0.866)
     """
-    known = get_args(Method)
-    chosen: list[Any] = [methods] if isinstance(methods, str) else list(methods or known)
+    chosen: list[Any] = [methods] if isinstance(methods, str) else list(methods or _METHODS)
     for method in chosen:
-        if method not in known:
-            raise ValueError(f"there is no method {method!r}; choose from {', '.join(known)}")
+        if method not in _METHODS:
+            raise ValueError(f"there is no method {method!r}; choose from {', '.join(_METHODS)}")
     tcb = options.pop("tcb", None)
     torques: dict[str, Torque] = {}
     failures: dict[str, Exception] = {}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeGuard
 import numpy as np
 
 from . import _lusine
-from ._elementwise import as_array, is_instance, precision
+from ._elementwise import as_array, as_packed, is_instance, precision
 from ._times import as_times, key_seconds, seconds, times_at
 from ._torque import Torque, measure
 
@@ -191,9 +191,7 @@ class Spline(_lusine.SplineBase):
         return copyreg.__newobj__, (type(self),), state  # type: ignore[attr-defined]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        times, keys = (
-            np.require(state[name], np.float64, ["C", "A"]) for name in ("seconds", "keys")
-        )
+        times, keys = as_packed(state["seconds"]), as_packed(state["keys"])
         self._build(times, keys, state["stamps"], state["origin"], state["options"])
 
     def __repr__(self) -> str:
@@ -229,8 +227,8 @@ def as_rows(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
     if _is_packed(value, width):
         return value
     rows = np.asarray(as_array(value))
-    if rows.dtype.kind not in "biufO":
+    if rows.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {rows.dtype}")
     if rows.ndim != 2 or rows.shape[1] != width:
         raise ValueError(f"{name} must have the shape (n, {width}), but has {rows.shape}")
-    return np.require(rows, np.float64, ["C", "A"])
+    return as_packed(rows)

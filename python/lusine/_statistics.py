@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _lusine
-from ._elementwise import Shape, as_array, check_items, precision
+from ._elementwise import Shape, as_array, check_items, float_type, precision
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -27,11 +27,9 @@ def random(
     >>> lu.random(1000, rng=7).shape
     (1000, 4)
     """
-    if np.dtype(dtype) not in (np.float64, np.float32):
-        raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
     shape = () if n is None else tuple(n) if isinstance(n, tuple | list) else (n,)
     generator = rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng)
-    result = np.empty((*shape, 4), dtype)
+    result = np.empty((*shape, 4), float_type(dtype))
     _lusine.fill_random(result, int(generator.random() * 2**53))
     return result
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._elementwise import is_instance
+from ._elementwise import as_packed, is_instance
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,6 +25,8 @@ _KINDS = {"M": "datetime64", "m": "timedelta64"}
 
 def key_seconds(t: Any) -> tuple[NDArray[np.float64], Origin]:
     """The times of a series as seconds, and the origin that they count from."""
+    if type(t) is np.ndarray and t.ndim == 1 and t.dtype.kind == "f":
+        return as_packed(t), None
     times = as_times(t)
     if times.ndim != 1:
         raise ValueError(f"the times must have one axis, but their shape is {times.shape}")
@@ -34,7 +36,28 @@ def key_seconds(t: Any) -> tuple[NDArray[np.float64], Origin]:
     elif times.size and times.dtype.kind in "iu":
         reach = max(abs(int(times[0])), abs(int(times[-1])))
         origin = int(times[0]) if reach > _LAST_EXACT_INTEGER else None
-    return seconds(times, origin), origin
+    elapsed = seconds(times, origin)
+    if origin is not None:
+        _check_order(times, elapsed)
+    return elapsed, origin
+
+
+def _check_order(times: NDArray[Any], elapsed: NDArray[np.float64]) -> None:
+    """Name a fault in the caller's own times. The library sees only seconds from the origin."""
+    faults = elapsed[1:] <= elapsed[:-1]
+    if not faults.any():
+        return
+    index = int(faults.argmax()) + 1
+    before, time = times[index - 1], times[index]
+    if time == before:
+        fault = f"is repeated: it equals the one before, {time}"
+    elif time < before:
+        fault = f"goes back, from {before} to {time}"
+    else:
+        fault = (
+            f"cannot be told from the one before, as both are {elapsed[index]:g} s from the first"
+        )
+    raise ValueError(f"the time at index {index} {fault}")
 
 
 def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
@@ -55,7 +78,7 @@ def seconds(t: Any, origin: Origin) -> NDArray[np.float64]:
         times = np.where(after, 1.0 * np.subtract(stamps, start), -1.0 * np.subtract(start, stamps))
     elif origin is not None:
         times = times.astype(np.float64) - origin
-    return np.require(times, np.float64, ["C", "A"])
+    return as_packed(np.asarray(times))
 
 
 def times_at(elapsed: NDArray[np.float64], origin: Origin) -> NDArray[Any]:
@@ -83,7 +106,9 @@ def as_times(t: Any) -> NDArray[Any]:
         times = np.array(items).reshape(times.shape)
     if times.dtype.kind not in "iufMm":
         raise TypeError(f"times must be seconds, datetime64 or timedelta64, not {times.dtype}")
-    if times.dtype.kind == "M" and np.datetime_data(times.dtype)[0] in "YM":
+    if times.dtype.kind in _KINDS and np.datetime_data(times.dtype)[0] in "YM":
+        if times.dtype.kind == "m":
+            raise TypeError(f"times cannot be {times.dtype}, since months and years vary in length")
         return times.astype("datetime64[D]")
     return times
 

@@ -8,9 +8,12 @@ import pickle
 import pydoc
 import sys
 import threading
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import lusine as lu
 
@@ -356,3 +359,45 @@ def test_its_example_is_true(name):
         failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted
     assert not failed
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_axes_say_where_the_items_lie(name):
+    function, *items = FUNCTIONS[name]
+    arrays = inputs(items, (70,))
+    want = np.moveaxis(function(*arrays), 0, -1)
+    turned = [np.moveaxis(array, 0, -1).copy() for array in arrays]
+    axes = [tuple(range(array.ndim - 1)) for array in (*turned, want)]
+    assert_same(function(*turned, axes=axes), want)
+
+
+def test_axes_for_fewer_than_three_turns():
+    (angles,) = inputs([(2,)], (5,))
+    assert_same(lu.from_euler("zx", angles.T, axes=[0, 0]), lu.from_euler("zx", angles).T)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_dtype_is_the_precision_of_the_work(name):
+    function, *items = FUNCTIONS[name]
+    narrow = inputs(items, (70,), np.float32)
+    wide = [array.astype(np.float64) for array in narrow]
+    assert_same(function(*wide, dtype=np.float32), function(*narrow))
+    assert_same(function(*narrow, dtype=float), function(*wide))
+    with pytest.raises(ValueError, match="float32 or float64, not int32"):
+        function(*wide, dtype=np.int32)
+    with pytest.raises(TypeError, match="unexpected keyword argument 'scalar_first'"):
+        function(*wide, scalar_first=True)
+
+
+def test_real_numbers_of_any_class_are_computed_in_float64():
+    given = [Fraction(1, 2), Decimal("0.25"), 10**30, np.float32(1)]
+    assert_same(lu.to_wxyz(given), np.array([1, 0.5, 0.25, 1e30]))
+    for wrong in None, "1", 1j, np.complex128(1j):
+        with pytest.raises(TypeError, match="q must hold real numbers"):
+            lu.to_wxyz([*given[:3], wrong])
+
+
+def test_a_scipy_rotation_is_told_what_to_pass():
+    for function in lu.angle, lu.mean, lu.unflip, functools.partial(lu.Spline, [0, 1]):
+        with pytest.raises(TypeError, match="as_quat"):
+            function(Rotation.identity(2))
