@@ -63,7 +63,7 @@ static lu_status set_keys(lu_spline *spline, const lu_spline_draft *draft) {
     LU_TRY(close_keys(spline));
   }
   if (draft->def->path == LU_PATH_SHORTEST) {
-    lu_unflip_checked(spline->count, spline->keys, spline->keys);
+    lu_take_shortest_path(spline->count, spline->keys);
   }
   lu_apply(&lu_law_chord_between, LU_DOUBLE, spline->count - 1,
            (lu_operand[]){lu_every(spline->keys, step), lu_every(spline->keys + 4, step),

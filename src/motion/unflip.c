@@ -2,6 +2,7 @@
 #include "motion/unflip.h"
 
 #include "base/error.h"
+#include "laws/kernels.h"
 #include "motion/checks.h"
 
 #include <lusine/spline.h>
@@ -34,13 +35,26 @@ static double agreement(const double *a, const double *b) {
   return dot(scaled[0], scaled[1]);
 }
 
-void lu_unflip_checked(size_t count, const double *quaternions, double *unflipped) {
+// Half a turn apart both ways are as short. This picks the one that `slerp` does, whatever the
+// signs.
+static double side_of_half_turn(const double *a, const double *b) {
+  double back[4] = {-a[0], -a[1], -a[2], a[3]};
+  double turn[4];
+  lu_apply_one(&lu_law_multiply, LU_DOUBLE, (void *[]){back, (void *)b, turn});
+  return turn[0] != 0 ? turn[0] : turn[1] != 0 ? turn[1] : turn[2];
+}
+
+static inline void unflip(size_t count, const double *quaternions, bool settles_ties,
+                          double *unflipped) {
   // The sign is carried apart from the quaternion, so that no product waits for the one before.
   double previous[4] = {0, 0, 0, 1};
   double sign = 1;
   for (size_t i = 0; i < count; i++) {
     const double *quaternion = quaternions + 4 * i;
     double side = i > 0 ? agreement(previous, quaternion) : 0;
+    if (side == 0 && i > 0 && settles_ties) {
+      side = side_of_half_turn(previous, quaternion);
+    }
     sign = side == 0 ? 1 : sign * copysign(1, side);
     for (int axis = 0; axis < 4; axis++) {
       previous[axis] = quaternion[axis];
@@ -51,8 +65,12 @@ void lu_unflip_checked(size_t count, const double *quaternions, double *unflippe
   }
 }
 
+void lu_take_shortest_path(size_t count, double *unit_keys) {
+  unflip(count, unit_keys, true, unit_keys);
+}
+
 lu_status lu_unflip(size_t count, const double *quaternions, double *unflipped) {
   LU_TRY(lu_check_keys(count, quaternions));
-  lu_unflip_checked(count, quaternions, unflipped);
+  unflip(count, quaternions, false, unflipped);
   return LU_OK;
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-// lu_unflip, for quaternions that have passed lu_check_keys.
-void lu_unflip_checked(size_t count, const double *quaternions, double *unflipped);
+// lu_unflip in place, except that even keys half a turn apart get a path that ignores their signs.
+void lu_take_shortest_path(size_t count, double *unit_keys);
 
 #endif

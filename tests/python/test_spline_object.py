@@ -266,3 +266,34 @@ def test_unflip_at_the_extremes():
     assert lu.unflip(Q[:0]).shape == (0, 4)
     with pytest.raises(ValueError, match="index 4 is NaN"):
         lu.unflip(changed(Q, 4, np.nan))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_signs_do_not_matter_even_across_exact_half_turns(method):
+    keys = np.array([[0, 0, 0, 1], [0, 0.6, -0.8, 0], [1, 0, 0, 0], [0, 0, 1, 0]])
+    at = [0.5, 1.5, 2.5]
+    want = lu.Spline(range(4), keys, method)(at)
+    for signs in [1, -1, 1, 1], [-1, 1, -1, 1], [1, 1, 2, -2]:
+        got = lu.Spline(range(4), keys * np.c_[signs], method)(at)
+        assert np.all(apart(got, want) < 1e-14)
+    if method == "slerp":
+        assert np.all(apart(want, lu.slerp(keys[:-1], keys[1:], 0.5)) < 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("offsets", "message"),
+    [
+        ([0, 5, 5], "index 2 is repeated: .* 2025-01-01T00:00:00.000000005"),
+        ([0, 5, 4], "index 2 goes back, from 2025-.*05 to 2025-.*04"),
+        ([0, 10**17, 10**17 + 1], "index 2 cannot be told from the one before"),
+    ],
+)
+def test_a_fault_among_dates_is_named_in_dates(offsets, message):
+    dates = np.datetime64("2025-01-01", "ns") + np.array(offsets)
+    with pytest.raises(ValueError, match=message):
+        lu.Spline(dates, Q[:3])
+
+
+def test_months_are_not_durations():
+    with pytest.raises(TypeError, match="vary in length"):
+        lu.Spline(np.array([0, 1], "timedelta64[M]"), Q[:2])
