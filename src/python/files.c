@@ -28,7 +28,8 @@ static PyObject *seconds_from(const lu_recording *recording, bool is_from_first)
   PyObject *array = PyArray_SimpleNew(1, &count, NPY_DOUBLE);
   lu_time origin = is_from_first ? recording->times[0] : (lu_time){0};
   for (npy_intp i = 0; array && i < count; i++) {
-    ((double *)PyArray_DATA((PyArrayObject *)array))[i] = lu_seconds_between(origin, recording->times[i]);
+    ((double *)PyArray_DATA((PyArrayObject *)array))[i] =
+        lu_seconds_between(origin, recording->times[i]);
   }
   return array;
 }
@@ -57,21 +58,16 @@ static PyObject *describe(lu_recording *r) {
   }
   const lu_clock *clock = &((lu_table *)r)->layout.clock;
   PyObject *fields = Py_BuildValue(
-      "{sNsNsNsNsisNsNsNsssNsNsNsNsn}",
-      "stamps", view(owner, r->times, r->count, 2, NPY_INT64),
-      "seconds", seconds_from(r, false),
-      "elapsed", seconds_from(r, true),
-      "is_dated", PyBool_FromLong(clock->is_dated),
-      "exponent", clock->exponent,
-      "q", view(owner, r->orientations, r->count, 4, NPY_DOUBLE),
-      "position", view(owner, r->positions, r->count, 3, NPY_DOUBLE),
-      "w", view(owner, r->rates, r->count, 3, NPY_DOUBLE),
-      "frame", r->frame == LU_WORLD ? "world" : "body",
-      "others", view(owner, r->others, r->count, r->other_count, NPY_DOUBLE),
-      "other_names", list_of(r->other_names, r->other_count),
-      "summary", text_of(r->summary),
-      "notes", list_of(r->notes, r->note_count),
-      "dropped", (Py_ssize_t)r->dropped);
+      "{sNsNsNsNsisNsNsNsssNsNsNsNsn}", "stamps", view(owner, r->times, r->count, 2, NPY_INT64),
+      "seconds", seconds_from(r, false), "elapsed", seconds_from(r, true), "is_dated",
+      PyBool_FromLong(clock->is_dated), "exponent", clock->exponent, "q",
+      view(owner, r->orientations, r->count, 4, NPY_DOUBLE), "position",
+      view(owner, r->positions, r->count, 3, NPY_DOUBLE), "w",
+      view(owner, r->rates, r->count, 3, NPY_DOUBLE), "frame",
+      r->frame == LU_WORLD ? "world" : "body", "others",
+      view(owner, r->others, r->count, r->other_count, NPY_DOUBLE), "other_names",
+      list_of(r->other_names, r->other_count), "summary", text_of(r->summary), "notes",
+      list_of(r->notes, r->note_count), "dropped", (Py_ssize_t)r->dropped);
   Py_DECREF(owner);
   return fields;
 }
@@ -81,9 +77,10 @@ static PyObject *read_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int need = LU_NEED_ALL;
   int sort = 0;
   int keep_signs = 0;
-  if (!PyArg_ParseTuple(arguments, "yizzzzzzzzzypp:read", &def.path, &need, &def.columns, &def.prefix,
-                        &def.order, &def.euler, &def.angle_unit, &def.rate_unit, &def.time_column,
-                        &def.time_unit, &def.sample_rate, &def.times, &sort, &keep_signs)) {
+  if (!PyArg_ParseTuple(arguments, "yizzzzzzzzzypp:read", &def.path, &need, &def.columns,
+                        &def.prefix, &def.order, &def.euler, &def.angle_unit, &def.rate_unit,
+                        &def.time_column, &def.time_unit, &def.sample_rate, &def.times, &sort,
+                        &keep_signs)) {
     return NULL;
   }
   def.times = def.times[0] ? def.times : NULL;
