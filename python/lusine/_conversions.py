@@ -99,7 +99,7 @@ _COMPLETED = {
 
 
 def _from_euler_law(seq: str, degrees: bool) -> tuple[np.ufunc, Convention] | None:
-    return None if seq in _COMPLETED else (gufuncs["from_turns"], _convention(seq, degrees))
+    return (gufuncs["from_turns"], _convention(seq, degrees)) if len(seq) > 2 else None
 
 
 def _to_euler_law(seq: str, degrees: bool) -> tuple[np.ufunc, Convention]:
@@ -140,9 +140,18 @@ def from_euler(
     >>> lu.from_euler("ZYX", [90, 0, 0], degrees=True)
     array([0.    , 0.    , 0.7071, 0.7071])
     """
-    if isinstance(seq, str) and seq in _COMPLETED:
+    if isinstance(seq, str) and len(seq) < 3:
+        if seq not in _COMPLETED:
+            raise ValueError(
+                f'the Euler sequence "{seq}" must be one to three letters, all of xyz or '
+                "all of XYZ, with none twice in a row"
+            )
         if axes := options.get("axes"):
-            angles = np.moveaxis(as_array(angles), axes[0], -1)
+            angles = (
+                np.expand_dims(angles, -1)
+                if axes[0] == ()
+                else np.moveaxis(as_array(angles), axes[0], -1)
+            )
             options["axes"] = [-1, *axes[1:]]
         return from_euler(_COMPLETED[seq], _three_angles(seq, angles), degrees, out, **options)
     return apply("from_turns", {"angles": angles}, out, options, (_convention(seq, degrees),))

@@ -374,6 +374,13 @@ def test_axes_say_where_the_items_lie(name):
 def test_axes_for_fewer_than_three_turns():
     (angles,) = inputs([(2,)], (5,))
     assert_same(lu.from_euler("zx", angles.T, axes=[0, 0]), lu.from_euler("zx", angles).T)
+    assert_same(lu.from_euler("z", angles[0], axes=[(), 0]), lu.from_euler("z", angles[0]).T)
+
+
+@pytest.mark.parametrize("seq", ["", "w", "xY", "zz"])
+def test_a_wrong_short_sequence_is_not_told_to_be_longer(seq):
+    with pytest.raises(ValueError, match="one to three letters"):
+        lu.from_euler(seq, [1, 2])
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
