@@ -58,10 +58,17 @@ add_library(lusine_shared SHARED ${objects})
 set_target_properties(lusine_static lusine_shared PROPERTIES OUTPUT_NAME lusine)
 set_target_properties(lusine_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(lusine_static PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
-target_link_libraries(lusine_shared PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+# Users of <lusine/inline.h> call libm themselves.
+target_link_libraries(lusine_shared PUBLIC m PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # The pool's threads outlive any dlclose, so their code must too.
   target_link_options(lusine_shared PRIVATE LINKER:-z,nodelete)
+  # The C++ library's templates ignore hidden visibility.
+  file(CONFIGURE OUTPUT exports.map CONTENT "{ global: lu_*; local: *; };")
+  target_link_options(lusine_shared PRIVATE
+                      LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map)
+  # For a project that has not enabled C++.
+  target_link_libraries(lusine_static INTERFACE $<INSTALL_INTERFACE:stdc++>)
 endif()
 
 lusine_sources(command_sources cli)

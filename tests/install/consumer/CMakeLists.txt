@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(consumer C CXX)
+project(consumer C)
 
 find_package(lusine 0.1 REQUIRED)
 
