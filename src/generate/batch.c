@@ -6,6 +6,7 @@ typedef struct batch {
   lu_target target;
   lu_text text;
   bool is_read[LU_MAX_PORTS];
+  uint32_t spaced; // A bit for each input that may have any step.
 } batch;
 
 lu_law_graph lower_for_batch(lu_module *module, const marked_law *law, lu_precision precision) {
@@ -38,6 +39,39 @@ static const char *packed_pointer(const batch *b, int port, int way) {
                    way * b->target.lanes * b->law->ports[port].size);
 }
 
+// Each of these reads the next vector of a port, and moves past it.
+typedef void loader(transposer *t, int port, int size, const char **vectors);
+
+static void load_packed(transposer *t, int port, int size, const char **vectors) {
+  write_packed_load(t, lu_format(t->text->arena, "(scalar *)port%d", port), size, vectors);
+  lu_append(t->text, "      port%d += %d * sizeof(v_float);\n", port, size);
+}
+
+static void load_spaced(transposer *t, int port, int size, const char **vectors) {
+  lu_arena *arena = t->text->arena;
+  write_spaced_load(t, lu_format(arena, "port%d", port), lu_format(arena, "step%d", port), size,
+                    vectors);
+  lu_append(t->text, "      port%d += %d * step%d;\n", port, t->target.lanes, port);
+}
+
+static void load_planes(transposer *t, int port, int size, const char **vectors) {
+  lu_append(t->text, "      port%d += sizeof(void *);\n", port);
+  for (int i = 0; i < size; i++) {
+    vectors[i] = to_lane_order(t, lu_format(t->text->arena, "((planes)port%d)[-1][%d]", port, i));
+  }
+}
+
+static void write_loads(batch *b, transposer *t, int port, loader *load) {
+  int size = b->law->ports[port].size;
+  for (int way = 0; way < b->target.ways; way++) {
+    const char *vectors[LU_MAX_PORT_SCALARS];
+    load(t, port, size, vectors);
+    for (int i = 0; i < size; i++) {
+      lu_append(&b->text, "      in%d_%d[%d] = %s;\n", port, way, i, vectors[i]);
+    }
+  }
+}
+
 static void write_input(batch *b, transposer *t, int port) {
   lu_text *text = &b->text;
   int ways = b->target.ways;
@@ -53,23 +87,16 @@ static void write_input(batch *b, transposer *t, int port) {
   for (int way = 0; way < ways; way++) {
     lu_append(text, "    v_float in%d_%d[%d];\n", port, way, size);
   }
-  lu_append(text, "    if (is_packed%d) {\n", port);
   t->indent = "      ";
-  for (int way = 0; way < ways; way++) {
-    const char *vectors[LU_MAX_PORT_SCALARS];
-    write_packed_load(t, packed_pointer(b, port, way), size, vectors);
-    for (int i = 0; i < size; i++) {
-      lu_append(text, "      in%d_%d[%d] = %s;\n", port, way, i, vectors[i]);
-    }
+  lu_append(text, "    if (step%d == %d * (int)sizeof(scalar)) {\n", port, size);
+  write_loads(b, t, port, load_packed);
+  if (b->spaced >> port & 1) {
+    lu_append(text, "    } else if (step%d != 0) {\n", port);
+    write_loads(b, t, port, load_spaced);
   }
-  lu_append(text, "      port%d += %d * sizeof(v_float);\n    } else {\n", port, ways * size);
-  for (int way = 0; way < ways; way++) {
-    for (int i = 0; i < size; i++) {
-      lu_append(text, "      in%d_%d[%d] = ((planes)port%d)[%d][%d];\n", port, way, i, port, way,
-                i);
-    }
-  }
-  lu_append(text, "      port%d += %d * sizeof(void *);\n    }\n", port, ways);
+  lu_append(text, "    } else {\n");
+  write_loads(b, t, port, load_planes);
+  lu_append(text, "    }\n");
 }
 
 static void write_output(batch *b, transposer *t, int port, const char **results) {
@@ -95,11 +122,11 @@ static void write_loop(batch *b, lu_code code) {
       lu_append(text, "  char *port%d = streams[%d].data;\n", port, port);
     }
     if (b->is_read[port] && !is_struct(b, port)) {
-      lu_append(text, "  const bool is_packed%d = streams[%d].is_packed;\n", port, port);
+      lu_append(text, "  const ptrdiff_t step%d = streams[%d].step;\n", port, port);
     }
   }
   lu_append(text, "%s  for (; blocks > 0; blocks--) {\n", code.uniform);
-  transposer t = {.text = text, .target = b->target};
+  transposer t = make_transposer(text, law, b->target);
   for (int port = 0; port < law->input_count; port++) {
     if (b->is_read[port]) {
       write_input(b, &t, port);
@@ -113,19 +140,29 @@ static void write_loop(batch *b, lu_code code) {
   lu_append(text, "  }\n}\n");
 }
 
+// The driver copies short items cheaply, and the library packs its own arrays.
+static uint32_t spaced_inputs(const marked_law *law) {
+  uint32_t spaced = 0;
+  for (int port = 0; law->is_public && port < law->input_count; port++) {
+    spaced |= (uint32_t)(law->ports[port].size >= 3) << port;
+  }
+  return spaced & ~law->structs;
+}
+
 const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {
   lu_law_graph lowered = lower_for_batch(module, law, target.precision);
   int size = law->function->result->size;
   target.ways = lu_best_ways(target, lu_estimate_cost(lowered.graph, lowered.results, size));
 
   batch b = {.law = law, .target = target, .text = lu_empty_text(module->arena)};
+  b.spaced = spaced_inputs(law);
   lu_append(&b.text, "#include \"kernel/code.h\"\n\n%s", transposing_prelude(target));
   lu_append(&b.text, "typedef %s scalar;\ntypedef const v_float *const *planes;\n\n",
             target.precision == LU_SINGLE ? "float" : "double");
   write_loop(&b, lu_emit(lowered.graph, lowered.results, size, target, 4, read_input, &b));
-  lu_append(&b.text, "\nconst lu_batch_code lu_batch_%s_%s%s = {run, %d, %d};\n", law->name,
+  lu_append(&b.text, "\nconst lu_batch_code lu_batch_%s_%s%s = {run, %d, %d, %#x};\n", law->name,
             lu_isa_name(target.isa), suffix_of(target.precision), target.lanes,
-            target.lanes * target.ways);
+            target.lanes * target.ways, b.spaced);
 
   lu_text file = lu_empty_text(module->arena);
   lu_write_prelude(&file, target, b.text.chars);

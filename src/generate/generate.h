@@ -41,12 +41,23 @@ const char *inline_header(lu_module *module, const marked_law *laws, int count);
 typedef struct transposer {
   lu_text *text;
   lu_target target;
+  int group;     // The lanes among which shuffles move.
+  bool is_dealt; // Whether a vector has its even items in one half and its odd ones in the other.
   const char *indent;
   int number;
 } transposer;
 
+transposer make_transposer(lu_text *text, const marked_law *law, lu_target target);
+
 void write_packed_load(transposer *t, const char *pointer, int size, const char **vectors);
 void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors);
+
+// For items of three scalars or more that lie `step` bytes apart. It reads nothing between them.
+void write_spaced_load(transposer *t, const char *bytes, const char *step, int size,
+                       const char **vectors);
+
+// A vector of one scalar of each item, taken from the items' order into that of the lanes.
+const char *to_lane_order(transposer *t, const char *vector);
 
 // The definitions that those statements need.
 const char *transposing_prelude(lu_target target);

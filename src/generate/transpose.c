@@ -2,14 +2,28 @@
 //
 // AVX2 shuffles cheaply only within each half of a vector. So there the halves are loaded
 // apart, and each goes through the network of a vector half as long. We call that length a group.
+// Where a half is exactly one item, whole vectors are loaded and the lanes left in the order that
+// results, which we call dealt.
 #include "generate/generate.h"
 
 enum {
   MAX_LANES = 16
 };
 
-static int group_of(lu_target target) {
-  return target.isa == LU_ISA_AVX2 ? target.lanes / 2 : target.lanes;
+static int width_of(lu_target target) {
+  return target.precision == LU_SINGLE ? 4 : 8;
+}
+
+transposer make_transposer(lu_text *text, const marked_law *law, lu_target target) {
+  bool has_halves = target.isa == LU_ISA_AVX2;
+  bool is_dealt = has_halves && target.precision == LU_SINGLE;
+  for (int port = 0; port < law->port_count; port++) {
+    is_dealt &= law->ports[port].size == 4 || law->ports[port].size == 1;
+  }
+  return (transposer){.text = text,
+                      .target = target,
+                      .group = has_halves ? target.lanes / 2 : target.lanes,
+                      .is_dealt = is_dealt && !law->structs};
 }
 
 // clang-format off
@@ -18,33 +32,70 @@ static int group_of(lu_target target) {
   "#define v_shuffle __builtin_shufflevector\n" \
   "#else\n" \
   "#define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (v_long){__VA_ARGS__})\n" \
+  "#endif\n" \
+  "typedef float v_piece __attribute__((vector_size(16), aligned(4), may_alias));\n" \
+  "#define v_four(p) (*(const v_piece *)(p))\n"
+
+// v_pieces(load, p, step) fills a vector with what `load` finds at p, p + step and so on.
+#define ONE_PIECE \
+  "#define v_at(p, i) (((const float *)(p))[i])\n" \
+  "#define v_three(p) ((v_piece){v_at(p, 0), v_at(p, 1), v_at(p, 2), 0})\n" \
+  "#define v_pieces(load, p, step) ((v_float)load(p))\n"
+
+#define X86_PIECES \
+  "typedef int v_piece_mask __attribute__((vector_size(16)));\n" \
+  "#define v_three(p) __builtin_ia32_maskloadps((const void *)(p), (v_piece_mask){-1, -1, -1, 0})\n" \
+  "#ifdef __clang__\n" \
+  "#define v_pair(a, b) __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)\n" \
+  "#else\n" \
+  "#define v_pair(a, b) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1)\n" \
   "#endif\n"
+
+#define TWO_PIECES \
+  "#define v_pieces(load, p, step) ((v_float)v_pair(load(p), load((p) + (step))))\n"
+
+#define FOUR_PIECES \
+  "#ifdef __clang__\n" \
+  "#define v_pairs(a, b) \\\n" \
+  "    __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)\n" \
+  "#else\n" \
+  "#define v_pairs(a, b) __builtin_ia32_insertf32x8_mask(__builtin_ia32_ps512_256ps(a), b, 1, \\\n" \
+  "    __builtin_ia32_ps512_256ps(a), -1)\n" \
+  "#endif\n" \
+  "#define v_pieces(load, p, step) ((v_float)v_pairs(v_pair(load(p), load((p) + (step))), \\\n" \
+  "    v_pair(load((p) + 2 * (step)), load((p) + 3 * (step)))))\n"
 
 // A broadcast and a blend keep out of the shuffles' way, as an insertion would not.
 #define HALVES \
-  "typedef float v_half __attribute__((vector_size(16), aligned(4), may_alias));\n" \
   "#ifdef __clang__\n" \
   "#define v_join(p, q) __builtin_shufflevector(*(p), *(q), 0, 1, 2, 3, 4, 5, 6, 7)\n" \
   "#else\n" \
   "#define v_join(p, q) __builtin_ia32_blendps256(__builtin_ia32_ps256_ps(*(p)), \\\n" \
   "    __builtin_ia32_vbroadcastf128_ps256((const void *)(q)), 0xf0)\n" \
   "#endif\n" \
-  "#define v_load_halves(p, q) ((v_float)v_join((const v_half *)(p), (const v_half *)(q)))\n"
+  "#define v_load_halves(p, q) ((v_float)v_join((const v_piece *)(p), (const v_piece *)(q)))\n"
 // clang-format on
 
 const char *transposing_prelude(lu_target target) {
-  return target.isa == LU_ISA_AVX2 ? SHUFFLE HALVES : SHUFFLE;
+  switch (target.isa) {
+  case LU_ISA_AVX2:
+    return SHUFFLE X86_PIECES TWO_PIECES HALVES;
+  case LU_ISA_AVX512:
+    return SHUFFLE X86_PIECES FOUR_PIECES;
+  default:
+    return SHUFFLE ONE_PIECE;
+  }
 }
 
 static const char *begin_vector(transposer *t) {
   const char *name = lu_format(t->text->arena, "s%d", ++t->number);
-  lu_append(t->text, "%sconst v_float %s = ", t->indent, name);
+  lu_append(t->text, "%s__attribute__((unused)) const v_float %s = ", t->indent, name);
   return name;
 }
 
 // Lane i of each group is lane picks[i] of that group of `a` followed by that of `b`.
 static const char *shuffle(transposer *t, const char *a, const char *b, const int *picks) {
-  int group = group_of(t->target);
+  int group = t->group;
   const char *name = begin_vector(t);
   lu_append(t->text, "v_shuffle(%s, %s", a, b);
   for (int lane = 0; lane < t->target.lanes; lane++) {
@@ -57,7 +108,7 @@ static const char *shuffle(transposer *t, const char *a, const char *b, const in
 
 // The same from any number of sources, which it merges one by one.
 static const char *collect(transposer *t, const char **sources, int count, const int *picks) {
-  int group = group_of(t->target);
+  int group = t->group;
   const char *merged = NULL;
   int places[MAX_LANES];
   for (int source = 0; source < count; source++) {
@@ -100,8 +151,32 @@ static void transpose_four_triples(transposer *t, const char **v, bool is_split)
   }
 }
 
+static const char *rotate_lanes(transposer *t, const char *v, int first) {
+  return shuffle(t, v, v, (int[]){first % 4, (first + 1) % 4, (first + 2) % 4, (first + 3) % 4});
+}
+
+// Scalar j of item i lies in lane i + j, modulo four. So each scalar's vector needs one rotation,
+// and the rest is blends, which are cheaper than shuffles.
+static void transpose_four_matrices(transposer *t, const char **v, bool is_split) {
+  for (int j = 0; !is_split && j < 9; j++) {
+    v[j] = rotate_lanes(t, v[j], 12 - j);
+  }
+  int apart = is_split ? 2 : 1; // The sources of one lane and the next.
+  const char *pairs[9];
+  for (int i = 0; i < 9; i++) {
+    pairs[i] = shuffle(t, v[i], v[(i + apart) % 9], (int[]){0, 5, 2, 7});
+  }
+  for (int i = 0; i < 9; i++) {
+    int first = is_split ? 7 * i : 4 * i;
+    v[i] = shuffle(t, pairs[first % 9], pairs[(first + 2 * apart) % 9], (int[]){0, 1, 6, 7});
+  }
+  for (int j = 0; is_split && j < 9; j++) {
+    v[j] = rotate_lanes(t, v[j], j);
+  }
+}
+
 static void transpose_directly(transposer *t, const char **v, int size, bool is_split) {
-  int group = group_of(t->target);
+  int group = t->group;
   if (group == 4 && size == 3) {
     transpose_four_triples(t, v, is_split);
     return;
@@ -120,8 +195,12 @@ static void transpose_directly(transposer *t, const char **v, int size, bool is_
 // Splits packed items into their scalars, or joins them. A size with a small factor is first dealt
 // out into that many runs, each of which is a smaller problem.
 static void transpose(transposer *t, const char **v, int size, bool is_split) {
+  if (t->group == 4 && size == 9) {
+    transpose_four_matrices(t, v, is_split);
+    return;
+  }
   int factor = size % 2 == 0 ? 2 : size % 3 == 0 ? 3 : size;
-  if (factor == size || group_of(t->target) == 2) {
+  if (factor == size || t->group == 2) {
     transpose_directly(t, v, size, is_split);
     return;
   }
@@ -145,26 +224,67 @@ static void transpose(transposer *t, const char **v, int size, bool is_split) {
 }
 
 static bool goes_by_halves(const transposer *t, int size) {
-  return t->target.isa == LU_ISA_AVX2 && size > 1;
+  return t->target.isa == LU_ISA_AVX2 && size > 1 && !t->is_dealt;
+}
+
+static const char *reorder(transposer *t, const char *vector, const char *order) {
+  const char *name = begin_vector(t);
+  lu_append(t->text, "v_shuffle(%s, %s, %s);\n", vector, vector, order);
+  return name;
+}
+
+const char *to_lane_order(transposer *t, const char *vector) {
+  return t->is_dealt ? reorder(t, vector, "0, 2, 4, 6, 1, 3, 5, 7") : vector;
+}
+
+static const char *to_item_order(transposer *t, const char *vector) {
+  return t->is_dealt ? reorder(t, vector, "0, 4, 1, 5, 2, 6, 3, 7") : vector;
 }
 
 void write_packed_load(transposer *t, const char *pointer, int size, const char **vectors) {
-  int group = group_of(t->target);
+  int group = t->group;
   for (int i = 0; i < size; i++) {
     vectors[i] = begin_vector(t);
     if (goes_by_halves(t, size)) {
       lu_append(t->text, "v_load_halves(%s + %d, %s + %d);\n", pointer, i * group, pointer,
                 (size + i) * group);
     } else {
-      lu_append(t->text, "v_load_once(%s + %d);\n", pointer, i * group);
+      lu_append(t->text, "v_load_once(%s + %d);\n", pointer, i * t->target.lanes);
     }
   }
   transpose(t, vectors, size, true);
+  if (size == 1) {
+    vectors[0] = to_lane_order(t, vectors[0]);
+  }
+}
+
+// Each item is cut into pieces of 16 bytes, of which the last may overlap the one before.
+void write_spaced_load(transposer *t, const char *bytes, const char *step, int size,
+                       const char **vectors) {
+  int whole_group = t->group;
+  int width = width_of(t->target);
+  int group = t->group = 16 / width;
+  int taken = size < group ? size : group;
+  for (int next = 0; next < size; next += taken) {
+    int first = next + taken > size ? size - taken : next;
+    const char *rows[4];
+    for (int i = 0; i < group; i++) {
+      rows[i] = begin_vector(t);
+      lu_append(t->text, "v_pieces(%s, %s + %d * %s + %d, %d * %s);\n",
+                taken < group ? "v_three" : "v_four", bytes, t->is_dealt ? 2 * i : i, step,
+                first * width, t->is_dealt ? 1 : group, step);
+    }
+    transpose(t, rows, group, true);
+    for (int i = 0; i < taken; i++) {
+      vectors[first + i] = rows[i];
+    }
+  }
+  t->group = whole_group;
 }
 
 // The two halves that lie side by side at `place`, when all the low ones come first.
 static const char *pair_halves(transposer *t, const char **vectors, int size, int place) {
-  int group = group_of(t->target);
+  int group = t->group;
   const char *name = begin_vector(t);
   lu_append(t->text, "v_shuffle(%s, %s", vectors[place % size], vectors[(place + 1) % size]);
   for (int lane = 0; lane < 2 * group; lane++) {
@@ -176,6 +296,9 @@ static const char *pair_halves(transposer *t, const char **vectors, int size, in
 }
 
 void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors) {
+  if (size == 1) {
+    vectors[0] = to_item_order(t, vectors[0]);
+  }
   transpose(t, vectors, size, false);
   for (int i = 0; i < size; i++) {
     const char *vector =

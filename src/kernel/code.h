@@ -10,18 +10,19 @@ enum {
   LU_MAX_PORT_SCALARS = 128, // Of all its ports together.
 };
 
-// Packed items, or else an input as planes: for each vector of items, a pointer to one aligned
-// vector for each scalar. Vectors of equal items can share their planes.
+// Items that lie `step` bytes apart. If that is zero, an input as planes: for each vector of items,
+// a pointer to one aligned vector for each scalar. Vectors of equal items can share their planes.
 typedef struct lu_stream {
   void *data;
-  bool is_packed;
+  ptrdiff_t step;
 } lu_stream;
 
 // A law on one vector instruction set, in one precision.
 typedef struct lu_batch_code {
   void (*run)(size_t blocks, const lu_stream *streams);
   int lanes;
-  int block; // The items in a block, a power of two.
+  int block;       // The items in a block, a power of two.
+  uint32_t spaced; // A bit for each input that may have any step. Other items must touch.
 } lu_batch_code;
 
 typedef void lu_single_code(void *const *ports);

@@ -1,5 +1,5 @@
-// Packed arrays go straight to a law's code. Any other layout, and the items that do not fill a
-// block, pass through buffers on the stack, a chunk at a time.
+// Packed arrays and most evenly spaced inputs go straight to a law's code. Any other layout, and
+// the items that do not fill a block, pass through buffers on the stack, a chunk at a time.
 #include "kernel/code.h"
 
 #include "base/pool.h"
@@ -46,7 +46,9 @@ static void prepare(job *j, const lu_law *law, lu_precision precision, const lu_
     const lu_port *port = &law->ports[i];
     const ptrdiff_t *strides = are_packed(port, operand->strides, width) ? NULL : operand->strides;
     j->layouts[i] = (lu_layout){operand->data, operand->step, operand->rows, strides, port, width};
-    if (strides || operand->rows || operand->step != port->size * width) {
+    bool may_be_spaced = j->batch && j->batch->spaced >> i & 1;
+    bool has_good_step = may_be_spaced ? operand->step != 0 : operand->step == port->size * width;
+    if (strides || operand->rows || !has_good_step) {
       j->buffered |= 1U << i;
     }
   }
@@ -103,14 +105,14 @@ static __attribute__((noinline)) void run_buffered(const job *j, uint32_t buffer
     for (int i = 0; i < j->port_count; i++) {
       const lu_layout *layout = &j->layouts[i];
       if (!(buffered >> i & 1)) {
-        streams[i] = (lu_stream){lu_item_at(layout, first), true};
+        streams[i] = (lu_stream){lu_item_at(layout, first), layout->step};
         continue;
       }
       if (i >= j->law->input_count) {
-        streams[i] = (lu_stream){space, true};
+        streams[i] = (lu_stream){space, layout->port->size * layout->width};
       } else if (layout->step != 0 || first == begin) {
         lu_make_planes(layout, first, count, batch->lanes, vectors, space, planes[i]);
-        streams[i] = (lu_stream){planes[i], false};
+        streams[i] = (lu_stream){planes[i], 0};
       }
       space += chunk * layout->port->size * layout->width;
     }
@@ -123,10 +125,10 @@ static __attribute__((noinline)) void run_buffered(const job *j, uint32_t buffer
   }
 }
 
-static void run_packed(const job *j, size_t begin, size_t end) {
+static void run_direct(const job *j, size_t begin, size_t end) {
   lu_stream streams[LU_MAX_PORTS];
   for (int i = 0; i < j->port_count; i++) {
-    streams[i] = (lu_stream){lu_item_at(&j->layouts[i], begin), true};
+    streams[i] = (lu_stream){lu_item_at(&j->layouts[i], begin), j->layouts[i].step};
   }
   j->batch->run((end - begin) >> __builtin_ctz(j->batch->block), streams);
 }
@@ -135,7 +137,7 @@ static void run_blocks(const job *j, size_t begin, size_t end) {
   if (j->buffered) {
     run_buffered(j, j->buffered, begin, end);
   } else {
-    run_packed(j, begin, end);
+    run_direct(j, begin, end);
   }
 }
 
@@ -165,7 +167,7 @@ static void run_range(void *context, size_t begin, size_t end) {
   // The last items go whichever way is quickest: in a block that repeats some before them, one by
   // one if there are no more than a block has vectors, or in a block that is padded.
   if (left > 1 && begin < tail && !j->buffered && !is_in_place(j)) {
-    run_packed(j, end - block, end);
+    run_direct(j, end - block, end);
   } else if (left * j->batch->lanes <= block + j->batch->lanes) {
     run_one_by_one(j, tail, end);
   } else {
