@@ -44,17 +44,14 @@ static void write_entry_point(lu_text *text, const marked_law *law, lu_precision
   write_batch_head(text, law, precision);
   lu_append(text, ";\n");
   write_batch_head(text, law, precision);
-  lu_append(text, " {\n  if (count == 1) {\n    lu_apply_one(&lu_law_%s, %d, (void *const[]){",
-            law->name, precision);
+  lu_append(text, " {\n  void *ports[] = {");
   for (int i = 0; i < law->port_count; i++) {
     lu_append(text, "%s(void *)%s", i ? ", " : "", law->ports[i].name);
   }
-  lu_append(text, "});\n    return;\n  }\n  const lu_operand operands[] = {\n");
-  for (int i = 0; i < law->port_count; i++) {
-    lu_append(text, "      {.data = (void *)%s, .step = %d * sizeof(%s)},\n", law->ports[i].name,
-              law->ports[i].size, float_type(precision));
-  }
-  lu_append(text, "  };\n  lu_apply(&lu_law_%s, %d, count, operands);\n}\n", law->name, precision);
+  lu_append(text, "};\n  if (count == 1) {\n    lu_apply_one(&lu_law_%s, %d, ports);\n", law->name,
+            precision);
+  lu_append(text, "  } else {\n    lu_apply_packed(&lu_law_%s, %d, count, ports);\n  }\n}\n",
+            law->name, precision);
 }
 
 // On x86 a second copy is compiled for processors that fuse multiply-adds themselves.

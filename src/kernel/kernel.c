@@ -12,6 +12,14 @@ enum {
   BUFFER_BYTES = LU_MAX_PORT_SCALARS * MAX_BLOCK_BYTES,
   CHUNK_BYTES = 16384, // Half of the smallest level 1 cache.
   MAX_CHUNK_VECTORS = 32,
+  SHORT_BATCH = 128, // Never worth a second thread.
+};
+
+// Fixed costs, in simple operations.
+enum {
+  CALL_WORK = 10,
+  JOB_WORK = 200,
+  PADDED_JOB_WORK = 450,
 };
 
 typedef struct job {
@@ -188,7 +196,7 @@ static size_t grain_of(const job *j) {
 void lu_apply(const lu_law *law, lu_precision precision, size_t count, const lu_operand *operands) {
   job j;
   prepare(&j, law, precision, operands);
-  if (count <= 128) {
+  if (count <= SHORT_BATCH) {
     run_range(&j, 0, count);
   } else {
     lu_parallel_for(count, grain_of(&j), run_range, &j);
@@ -200,6 +208,45 @@ void lu_apply_here(const lu_law *law, lu_precision precision, size_t count,
   job j;
   prepare(&j, law, precision, operands);
   run_range(&j, 0, count);
+}
+
+// An item alone takes about as long as a vector of them.
+static bool are_quicker_alone(const lu_law *law, const lu_batch_code *batch, size_t whole,
+                              size_t left) {
+  size_t vectors = batch->block >> __builtin_ctz(batch->lanes);
+  size_t work = law->code->work + CALL_WORK;
+  return left * work <= vectors * work + (whole ? JOB_WORK : PADDED_JOB_WORK);
+}
+
+void lu_apply_packed(const lu_law *law, lu_precision precision, size_t count, void **ports) {
+  lu_isa_id isa = lu_current_isa();
+  const lu_batch_code *batch = law->code->batch[isa][precision];
+  int port_count = law->input_count + law->output_count;
+  ptrdiff_t width = precision == LU_SINGLE ? 4 : 8;
+  size_t left = batch ? count & (batch->block - 1) : count;
+  size_t whole = count - left;
+  if (count > SHORT_BATCH || law->code->structs ||
+      (batch && !are_quicker_alone(law, batch, whole, left))) {
+    lu_operand operands[LU_MAX_PORTS];
+    for (int i = 0; i < port_count; i++) {
+      operands[i] = (lu_operand){.data = ports[i], .step = law->ports[i].size * width};
+    }
+    lu_apply(law, precision, count, operands);
+    return;
+  }
+  lu_stream streams[LU_MAX_PORTS];
+  for (int i = 0; i < port_count; i++) {
+    streams[i] = (lu_stream){ports[i], law->ports[i].size * width};
+  }
+  if (whole > 0) {
+    batch->run(whole >> __builtin_ctz(batch->block), streams);
+  }
+  for (size_t index = whole; index < count; index++) {
+    for (int i = 0; i < port_count; i++) {
+      ports[i] = (char *)streams[i].data + (ptrdiff_t)index * streams[i].step;
+    }
+    law->code->single[isa][precision](ports);
+  }
 }
 
 void lu_apply_one(const lu_law *law, lu_precision precision, void *const *ports) {

@@ -42,6 +42,16 @@ static void test_inline_forms_match_batches(void) {
   check_equal(3 * COUNT, results[0], results[1]);
 }
 
+static void test_short_batches_in_place(void) {
+  lu_rotate(COUNT, orientations, vectors, results[0]);
+  for (size_t count = 0; count <= 130 && count < COUNT; count++) {
+    memcpy(results[1], vectors, 3 * (count + 1) * sizeof(double));
+    lu_rotate(count, orientations, results[1], results[1]);
+    check_equal(3 * count, results[0], results[1]);
+    check_equal(3, vectors + 3 * count, results[1] + 3 * count);
+  }
+}
+
 static void test_frames(void) {
   // A body rolled a quarter turn about x has its y axis along the world's z.
   const double rolled[] = {M_SQRT1_2, 0, 0, M_SQRT1_2};
@@ -154,6 +164,7 @@ int main(void) {
     vectors[i] = random_signed(&state);
   }
   test_inline_forms_match_batches();
+  test_short_batches_in_place();
   test_frames();
   test_strided();
   test_euler();
