@@ -149,10 +149,24 @@ static uint32_t spaced_inputs(const marked_law *law) {
   return spaced & ~law->structs;
 }
 
+// Transposing lengthens the chain. And with AVX2's sixteen registers, four copies of a short body
+// spill more than they gain.
+static int ways_for(const marked_law *law, lu_target target, lu_cost cost) {
+  if (!law->is_public || target.isa != LU_ISA_AVX2) {
+    return lu_best_ways(target, cost);
+  }
+  for (int port = 0; port < law->port_count; port++) {
+    cost.work += law->ports[port].size;
+    cost.latency += law->ports[port].size;
+  }
+  int ways = lu_best_ways(target, cost);
+  return cost.work < 50 && ways > 2 ? 2 : ways;
+}
+
 const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {
   lu_law_graph lowered = lower_for_batch(module, law, target.precision);
   int size = law->function->result->size;
-  target.ways = lu_best_ways(target, lu_estimate_cost(lowered.graph, lowered.results, size));
+  target.ways = ways_for(law, target, lu_estimate_cost(lowered.graph, lowered.results, size));
 
   batch b = {.law = law, .target = target, .text = lu_empty_text(module->arena)};
   b.spaced = spaced_inputs(law);

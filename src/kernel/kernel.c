@@ -210,12 +210,12 @@ void lu_apply_here(const lu_law *law, lu_precision precision, size_t count,
   run_range(&j, 0, count);
 }
 
-// An item alone takes about as long as a vector of them.
+// An item alone takes a little longer than a vector of them.
 static bool are_quicker_alone(const lu_law *law, const lu_batch_code *batch, size_t whole,
                               size_t left) {
   size_t vectors = batch->block >> __builtin_ctz(batch->lanes);
   size_t work = law->code->work + CALL_WORK;
-  return left * work <= vectors * work + (whole ? JOB_WORK : PADDED_JOB_WORK);
+  return left * work <= vectors * work * 3 / 4 + (whole ? JOB_WORK : PADDED_JOB_WORK);
 }
 
 void lu_apply_packed(const lu_law *law, lu_precision precision, size_t count, void **ports) {
