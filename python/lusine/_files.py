@@ -29,8 +29,8 @@ class Recording:
     """What a file holds. Whatever it lacks is None.
 
     Attributes:
-        t: The times, as float64 seconds. Dates, and Unix times that have more digits than a float
-            holds, are datetime64[ns] instead. `Spline` and `integrate` take both.
+        t: The times, as float64 seconds. Dates, Unix nanoseconds and stamps too close for floats
+            to tell apart are datetime64[ns] instead. `Spline` and `integrate` take both.
         stamps: The same times, always as datetime64[ns].
         elapsed: Seconds from the first row, subtracted before they were rounded.
         q: Unit quaternions (x, y, z, w).
@@ -64,9 +64,10 @@ class Recording:
 def _needs_dates(fields: dict[str, Any]) -> bool:
     if fields["is_dated"]:
         return True
-    if np.abs(fields["seconds"][[0, -1]]).max() < _COARSE_SECONDS:
+    seconds = fields["seconds"]
+    if np.abs(seconds[[0, -1]]).max() < _COARSE_SECONDS:
         return False
-    return bool(fields["exponent"] == -9 or (fields["stamps"][:, 0] % 1000).any())
+    return bool(fields["exponent"] == -9 or (seconds[1:] == seconds[:-1]).any())
 
 
 def _with_keywords(message: str) -> str:

@@ -140,6 +140,7 @@ lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
     *value = isnan(number) ? NAN : number;
     return LU_CELL_NUMBER;
   }
-  bool is_missing = length == 0 || lu_is_listed(cell, "na n/a #n/a nat null none - --");
+  bool is_missing =
+      length == 0 || lu_is_listed(cell, "na n/a #n/a nat null none - -- 1.#qnan -1.#qnan -1.#ind");
   return is_missing ? LU_CELL_MISSING : LU_CELL_TEXT;
 }

@@ -127,8 +127,12 @@ static const char *makers_unit(const lu_reader *reader, const lu_column_name *na
 // Whole numbers may count anything, so they are seconds only where a layout says so.
 static bool are_seconds(const lu_reader *reader, const lu_column_name *name, const stamps *s) {
   bool are_small = s->largest < 1000 || s->least_step <= 1;
-  if (s->has_fraction || reader->maker == LU_MAKER_TUM || reader->table->layout.count == 1) {
+  if (s->has_fraction || reader->table->layout.count == 1) {
     return true;
+  }
+  if (reader->maker == LU_MAKER_TUM) {
+    // Poses that are all a thousand apart were stamped in a finer unit than TUM's.
+    return s->has_mark || s->least_step < 1000 || s->count < 2;
   }
   return strcmp(name->words, "t") == 0 ? s->has_mark || are_small : s->has_mark && are_small;
 }

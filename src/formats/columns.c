@@ -4,7 +4,6 @@
 
 // Lists of axes, each in the order of our values.
 static const char *const quaternion_axes[] = {"x y z w", "0 1 2 3", "1 2 3 4", NULL};
-static const char *const vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
 static const char *const matrix_axes[] = {
     "00 01 02 10 11 12 20 21 22", "11 12 13 21 22 23 31 32 33", "xx xy xz yx yy yz zx zy zz", NULL};
 
@@ -85,7 +84,7 @@ static bool find_matrix(lu_reader *reader, bool is_needed) {
 
 static void find_euler_angles(lu_reader *reader) {
   const char *sequence = reader->def->euler;
-  lu_set s = lu_choose_set(reader, vector_axes, euler_rank, "Euler angles");
+  lu_set s = lu_choose_set(reader, lu_vector_axes, euler_rank, "Euler angles");
   if (s.size == 0) {
     lu_reject(reader, reader->header_line,
               "it has no Euler angles: name them roll, pitch and yaw, or euler1 to euler3, with "
@@ -128,77 +127,6 @@ static bool find_orientations(lu_reader *reader) {
   return find_quaternion(reader, is_needed) || find_matrix(reader, is_needed);
 }
 
-// Rates
-
-// Sensor Logger and PX4 give every sensor's file the same columns. Only its name tells them apart.
-static bool is_gyro_by_layout(const lu_reader *reader) {
-  const char *slash = strrchr(reader->def->path, '/');
-  const char *file =
-      lu_parse_column_name(reader->arena, slash ? slash + 1 : reader->def->path).words;
-  return (reader->maker == LU_MAKER_SENSOR_LOGGER || reader->maker == LU_MAKER_PX4) &&
-         !lu_has_part(file, "accel gravity mag position odometry torque thrust");
-}
-
-static int rate_rank(const lu_reader *reader, const lu_column_name *name) {
-  const char *stem = name->stem;
-  lu_quantity quantity = name->unit.quantity;
-  bool is_foreign = quantity != LU_UNSTATED && quantity != LU_ANGULAR_RATE && quantity != LU_ANGLE;
-  if (lu_has_part(stem, "acc euler") || lu_has_word(stem, "b bg") ||
-      (is_foreign && !reader->def->rate_unit)) {
-    return 0;
-  }
-  if (lu_is_any_of(stem, "world_w body_w")) {
-    return 4;
-  }
-  bool is_w = lu_has_only_words(stem, "w g rs s body world b imu") && lu_has_word(stem, "w g");
-  if (is_w || lu_has_part(stem, "gyr omega angular angvel ang_vel rate")) {
-    return lu_has_part(stem, "uncal raw") ? 2 : 3;
-  }
-  if (quantity == LU_ANGULAR_RATE) {
-    return 2;
-  }
-  bool is_alone = reader->widths[LU_ROLE_QUATERNION] + reader->widths[LU_ROLE_MATRIX] == 0;
-  return lu_is_any_of(stem[0] ? stem : "xyz", "xyz field field_vector") && is_alone &&
-         (reader->def->rate_unit || is_gyro_by_layout(reader));
-}
-
-// The unit that the caller, the header or the layout gives, if any does.
-static const char *stated_rate_unit(const lu_reader *reader, const lu_column_name *name) {
-  if (reader->def->rate_unit) {
-    return reader->def->rate_unit;
-  }
-  if (name->unit.quantity == LU_ANGULAR_RATE) {
-    return name->unit.symbol;
-  }
-  if (lu_has_part(name->stem, "deg dps") || name->unit.scale != 1 ||
-      reader->maker == LU_MAKER_XSENS_DOT) {
-    return "deg/s";
-  }
-  bool is_si = (reader->maker == LU_MAKER_XSENS ? strstr(reader->preamble, "//") != NULL
-                                                : reader->maker != LU_MAKER_UNKNOWN) ||
-               lu_has_word(name->stem, "rad") || lu_is_any_of(name->stem, "world_w body_w");
-  return is_si ? "rad/s" : NULL;
-}
-
-static bool find_rates(lu_reader *reader, bool is_needed) {
-  lu_set s = lu_choose_set(reader, vector_axes, rate_rank, is_needed ? "rates" : NULL);
-  if (s.size == 0) {
-    return false;
-  }
-  const char *stated = stated_rate_unit(reader, s.name);
-  lu_column_unit unit = lu_find_column_unit(stated ? stated : "rad/s");
-  lu_assign_set(reader, s, LU_ROLE_RATE, 0);
-  lu_scale_set(reader, s, unit, reader->def->rate_unit);
-  reader->may_be_in_degrees = !stated && !lu_has_word(s.name->stem, "w omega");
-
-  bool is_world = lu_has_word(s.name->stem, "world global");
-  reader->table->recording.frame = is_world ? LU_WORLD : LU_BODY;
-  reader->table->names_its_frame = is_world || lu_has_word(s.name->stem, "body");
-  lu_append(&reader->findings, "; rates in %s%s, %s frame", unit.symbol,
-            stated ? "" : " (no unit is stated)", is_world ? "world" : "body");
-  return true;
-}
-
 // Positions
 
 // Whether the stem starts the name of the quaternion, as "head" does beside "head_qx".
@@ -231,7 +159,7 @@ static int position_rank(const lu_reader *reader, const lu_column_name *name) {
 }
 
 static void find_positions(lu_reader *reader) {
-  lu_set s = lu_choose_set(reader, vector_axes, position_rank, NULL);
+  lu_set s = lu_choose_set(reader, lu_vector_axes, position_rank, NULL);
   if (s.size > 0) {
     bool is_stated = s.name->unit.quantity == LU_LENGTH;
     lu_assign_set(reader, s, LU_ROLE_POSITION, 0);
@@ -257,6 +185,9 @@ static lu_content content_of(const lu_reader *reader, size_t place) {
   }
   if (reader->maker == LU_MAKER_ROS && lu_is_any_of(name->words, "time")) {
     return LU_CONTENT_STAMPS;
+  }
+  if (lu_is_any_of(name->words, "packetcounter")) {
+    return LU_CONTENT_WRAPPING;
   }
   bool is_rotation =
       name->axis[1] ? matrix_rank(reader, name) : name->axis[0] && euler_rank(reader, name);
@@ -286,9 +217,9 @@ static void keep_the_rest(lu_reader *reader) {
   }
 }
 
-static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
+static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_orientations, bool has_rates) {
   lu_need need = reader->def->need;
-  lu_set angles = lu_choose_set(reader, vector_axes, euler_rank, NULL);
+  lu_set angles = lu_choose_set(reader, lu_vector_axes, euler_rank, NULL);
   if (need != LU_NEED_RATES && angles.size > 0) {
     lu_reject(reader, reader->header_line,
               "%s looks like an Euler angle: give the sequence, as in --euler ZYX",
@@ -296,6 +227,10 @@ static _Noreturn void refuse_for_lack(lu_reader *reader, bool has_rates) {
   }
   if (has_rates) {
     lu_reject(reader, 0, "it has rates but no orientations: 'lusine integrate' makes them");
+  }
+
+  if (need != LU_NEED_ORIENTATIONS) {
+    lu_explain_lack_of_rates(reader, has_orientations);
   }
 
   lu_text names = lu_empty_text(reader->arena);
@@ -324,15 +259,15 @@ void lu_find_roles(lu_reader *reader) {
   }
 
   bool has_orientations = find_orientations(reader);
-  bool has_rates = find_rates(reader, need == LU_NEED_RATES || !has_orientations);
+  bool has_rates = lu_find_rates(reader, need == LU_NEED_RATES || !has_orientations);
   bool is_served = need == LU_NEED_RATES          ? has_rates
                    : need == LU_NEED_ORIENTATIONS ? has_orientations
                                                   : has_orientations || has_rates;
   if (!is_served) {
-    refuse_for_lack(reader, has_rates);
+    refuse_for_lack(reader, has_orientations, has_rates);
   }
   if (!has_orientations && need != LU_NEED_RATES &&
-      lu_choose_set(reader, vector_axes, euler_rank, NULL).size > 0) {
+      lu_choose_set(reader, lu_vector_axes, euler_rank, NULL).size > 0) {
     lu_add_note(reader, "did not read its Euler angles, which needs their sequence");
   }
   find_positions(reader);

@@ -57,7 +57,8 @@ static heading read_comment(lu_reader *reader, lu_chars text, size_t width) {
   text.begin = start + strspn(start, "#%/ ");
   const char *mark = copy_name(reader, (lu_chars){start, text.begin});
   char separator = reader->table->layout.dialect.separator;
-  if (lu_take_census(text, separator).cells != width) {
+  if (lu_take_census(text, separator).cells != width ||
+      (separator == ' ' && lu_take_census(text, ',').cells == width)) {
     const char *label_end = text.begin + strcspn(text.begin, ":\r\n");
     text.begin = *label_end == ':' && label_end < text.end ? label_end + 1 : text.begin;
     separator = lu_holds(text, ',') ? ',' : lu_holds(text, separator) ? separator : ' ';
@@ -157,8 +158,7 @@ static void find_first_row(lu_reader *reader, heading *h) {
   }
 }
 
-// R and pandas print the rows' numbers with no name over them, and then the times.
-static bool starts_with_index(const lu_reader *reader) {
+bool lu_starts_with_index(const lu_reader *reader) {
   double previous[2] = {0};
   size_t rows = 0;
   for (size_t i = reader->first_row; i < reader->line_count && rows < LU_SAMPLE_ROWS; i++, rows++) {
@@ -236,7 +236,7 @@ void lu_find_header(lu_reader *reader, size_t width) {
     }
   } else if (h.names && has_repeats(&h)) {
     add_groups(reader, &h);
-  } else if (h.names && h.count + 1 == width && starts_with_index(reader)) {
+  } else if (h.names && h.count + 1 == width && lu_starts_with_index(reader)) {
     add_index(reader, &h);
   }
 

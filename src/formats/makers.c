@@ -111,6 +111,27 @@ static void check_lone_comma(lu_reader *reader) {
   }
 }
 
+// Without names the times are the first column, unless the rest look more like them.
+static void check_first_column(lu_reader *reader) {
+  size_t width = reader->table->layout.count;
+  if (width == 2 && lu_starts_with_index(reader)) {
+    lu_reject(reader, reader->header_line,
+              "its first column may number the rows or time them: add a header that calls the "
+              "times 't'");
+  }
+  bool rises = reader->sample_rows == 1 && width > 1;
+  double previous = -INFINITY;
+  for (size_t i = 0; rises && i < width; i++) {
+    double value = NAN;
+    lu_read_number(lu_sample_cell(reader, 0, i), 0, &value);
+    rises = value > previous;
+    previous = value;
+  }
+  if (rises) {
+    lu_reject(reader, reader->header_line, "it has a row of times: put each on a line of its own");
+  }
+}
+
 static void name_unnamed_columns(lu_reader *reader) {
   const lu_read_def *def = reader->def;
   size_t width = reader->table->layout.count;
@@ -124,6 +145,7 @@ static void name_unnamed_columns(lu_reader *reader) {
     name_columns(reader, "r11 r12 r13 x r21 r22 r23 y r31 r32 r33 z");
   } else if (def->need == LU_NEED_TIMES) {
     check_lone_comma(reader);
+    check_first_column(reader);
     name_columns(reader, "t");
   } else if (width == 8 || width == 17 || (width > 8 && def->order)) {
     name_columns(reader, "t x y z q1 q2 q3 q4");
@@ -163,10 +185,22 @@ static void name_nameless_quaternion(lu_reader *reader) {
   }
 }
 
+// Beside qx, qy and qz, the real part goes by several names.
+static void name_real_part(lu_reader *reader) {
+  const lu_column *columns = reader->table->layout.columns;
+  const lu_column *x = lu_column_called(reader, "qx q_x quat_x");
+  const lu_column *real = lu_column_called(reader, "w q0 q_0 qs q_s qr q_r quat_s");
+  if (x && real && !lu_column_called(reader, "qw q_w quat_w q1 q_1")) {
+    reader->names[real - columns] = reader->names[x - columns];
+    reader->names[real - columns].axis[0] = 'w';
+  }
+}
+
 void lu_find_maker(lu_reader *reader) {
   lu_layout *layout = &reader->table->layout;
   if (layout->header_mark) {
     reader->maker = maker_of_header(reader);
+    name_real_part(reader);
     name_nameless_quaternion(reader);
   } else {
     name_unnamed_columns(reader);

@@ -125,13 +125,36 @@ static lu_column_unit cut_unit(char *words) {
       return unit;
     }
   }
-  size_t skipped = strncmp(words, "timestamp", 9) == 0 ? 9 : strncmp(words, "time", 4) == 0 ? 4 : 0;
-  lu_column_unit unit = lu_find_column_unit(words + skipped);
-  if (unit.quantity == LU_DURATION && unit.scale <= 1 && !lu_is_any_of(words, "times timestamps")) {
-    words[skipped] = '\0';
+  static const char *const clocks[] = {"stamp", "elapsed", "time"};
+  char *rest = words;
+  for (size_t i = 0; i < sizeof clocks / sizeof *clocks; i++) {
+    char *clock = strstr(rest, clocks[i]);
+    rest = clock ? clock + strlen(clocks[i]) : rest;
+  }
+  lu_column_unit unit = lu_find_column_unit(rest);
+  bool is_plural = rest > words && strcmp(rest, "s") == 0;
+  if (unit.quantity == LU_DURATION && unit.scale <= 1 && !is_plural) {
+    *rest = '\0';
     return unit;
   }
   return lu_find_column_unit("");
+}
+
+// A unit of one or two words anywhere, as in "gyro_rpm_x" and "time_ms_since_boot". Those that may
+// be ordinary words, like "min" and "cm", do not count.
+static lu_column_unit inner_unit(const lu_column_name *name) {
+  for (const char *word = name->words; *word;) {
+    const char *end = word + strcspn(word, "_");
+    const char *next = end + (*end == '_');
+    lu_column_unit unit = find_unit((lu_chars){word, next + strcspn(next, "_")});
+    unit = is_known(unit) ? unit : find_unit((lu_chars){word, end});
+    if (name->axis[0] ? unit.quantity == LU_ANGULAR_RATE || strcmp(unit.symbol, "mm") == 0
+                      : unit.exponent < 0) {
+      return unit;
+    }
+    word = next;
+  }
+  return name->unit;
 }
 
 // Makes the characters from `begin` to `end` the axis, and what surrounds them the stem.
@@ -163,6 +186,17 @@ static bool cut_named_axis(lu_arena *arena, lu_column_name *name) {
   return false;
 }
 
+// The last word that is in the list, or none.
+static lu_chars last_word_in(const char *words, const char *list) {
+  lu_chars found = {0};
+  while (*words) {
+    lu_chars word = {words, words + strcspn(words, "_")};
+    found = lu_is_listed(word, list) ? word : found;
+    words = word.end + (*word.end == '_');
+  }
+  return found;
+}
+
 static void find_axis(lu_arena *arena, lu_column_name *name) {
   const char *words = name->words;
   const char *end = words + strlen(words);
@@ -171,19 +205,20 @@ static void find_axis(lu_arena *arena, lu_column_name *name) {
   }
 
   // The last word that is an axis by itself, as in "W Element" and "w_RS_S_x".
-  for (lu_chars word = {end, end}; word.end > words; word.end = word.begin - 1) {
-    for (word.begin = word.end; word.begin > words && word.begin[-1] != '_'; word.begin--) {
-    }
-    if (lu_is_listed(word, "x y z w xx xy xz yx yy yz zx zy zz")) {
-      cut_axis(arena, name, word.begin, word.end);
-      return;
-    }
-    if (word.begin == words) {
-      break;
-    }
+  lu_chars word = last_word_in(words, "x y z w xx xy xz yx yy yz zx zy zz");
+  if (word.begin) {
+    cut_axis(arena, name, word.begin, word.end);
+    return;
   }
 
-  // Else its ending, as in "qx", "q0", "r12" and "Mat[1][2]".
+  // Else a well-known short name, as in "qx_est" and "wx_imu2".
+  word = last_word_in(words, "qx qy qz qw wx wy wz gx gy gz px py pz tx ty tz");
+  if (word.begin) {
+    cut_axis(arena, name, word.end - 1, word.end);
+    return;
+  }
+
+  // Else its ending, as in "gyroX", "q0", "r12" and "Mat[1][2]".
   const char *begin = end - 1;
   if (lu_is_digit(*begin) && begin > words) {
     const char *row = begin - 1 - (begin[-1] == '_');
@@ -203,6 +238,9 @@ lu_column_name lu_parse_column_name(lu_arena *arena, const char *text) {
   name.words = words;
   name.stem = words;
   find_axis(arena, &name);
+  if (name.unit.quantity == LU_UNSTATED) {
+    name.unit = inner_unit(&name);
+  }
   return name;
 }
 

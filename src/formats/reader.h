@@ -135,6 +135,9 @@ size_t lu_find_dialect(lu_reader *reader);
 // Makes the layout's columns, named if the file or the caller names them, and takes the sample.
 void lu_find_header(lu_reader *reader, size_t width);
 
+// R and pandas print the rows' numbers with no name over them, and then the times.
+bool lu_starts_with_index(const lu_reader *reader);
+
 void lu_name_column(lu_reader *reader, size_t column, const char *name);
 
 // The first column whose name has the words of an item in `list`, or NULL.
@@ -168,6 +171,13 @@ void lu_derive_times(lu_reader *reader);
 
 // Gives every column but the clock's its role.
 void lu_find_roles(lu_reader *reader);
+
+// rate_columns.c
+
+bool lu_find_rates(lu_reader *reader, bool is_needed);
+
+// Refuses a file that has no rates, if there is more to say than that.
+void lu_explain_lack_of_rates(lu_reader *reader, bool has_orientations);
 
 // rows.c
 

@@ -5,8 +5,10 @@ enum {
   PICKED = 10
 };
 
+const char *const lu_vector_axes[] = {"x y z", "0 1 2", "1 2 3", NULL};
+
 bool lu_is_statistic(const char *stem) {
-  return lu_has_part(stem, "varian sigma bias deriv integral") ||
+  return lu_has_part(stem, "varian sigma bias deriv integral q_dot qdot") ||
          lu_has_word(stem, "cov var std stddev err error");
 }
 

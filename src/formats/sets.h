@@ -36,4 +36,7 @@ void lu_assign_set(lu_reader *reader, lu_set s, lu_role role, size_t first_index
 // Each column is in `unit`, or in its own if it states one and `overrides` is false.
 void lu_scale_set(lu_reader *reader, lu_set s, lu_column_unit unit, bool overrides);
 
+// The spellings of a vector's axes, for lu_choose_set.
+extern const char *const lu_vector_axes[];
+
 #endif

@@ -74,6 +74,10 @@ static char *print_number(char *out, double value, const lu_column *column, char
   if (isnan(value)) {
     return stpcpy(out, "nan");
   }
+  // The shortest text of 100000 is 1e+05, which is no longer a count to other programs.
+  if (column->role == LU_ROLE_OTHER && value >= 1 && value < 0x1p53 && value == floor(value)) {
+    return lu_print_integer(out, (uint64_t)value);
+  }
   char *end = column->scale == 1 ? lu_print_double(out, value)
                                  : lu_print_rounded(out, value / column->scale, SURE_DIGITS);
   char *point = decimal_mark == ',' ? memchr(out, '.', (size_t)(end - out)) : NULL;

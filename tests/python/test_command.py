@@ -128,6 +128,18 @@ def test_at_keeps_the_order_and_the_digits_of_its_times(poses, tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "message"), [("0 0.25\n1 0.5\n2 0.75\n", "add a header"), ("0.5,1,2\n", "of its own")]
+)
+def test_at_does_not_guess_which_numbers_are_times(poses, text, message):
+    assert message in run("resample", poses, "--at", "-", stdin=text, status=1).stderr
+
+
+def test_counts_stay_whole_numbers():
+    text = "t,qx,qy,qz,qw,seq\n0.5,0,0,0,1,100000\n"
+    assert run("convert", "-", stdin=text).stdout == text
+
+
 def test_at_takes_any_file_with_times(poses, tmp_path):
     frames = save(tmp_path, "#timestamp [ns],filename\n500000000,a.png\n1500000000,b.png\n")
     assert list(table("resample", poses, "--at", frames).t) == [0.5, 1.5]

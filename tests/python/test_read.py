@@ -163,6 +163,21 @@ LAYOUTS = {
         "{t}," + XYZ + "," + XYZW,
         "qp",
     ),
+    "a comment with commas": ("# t, x, y, z, qx, qy, qz, qw\n", TUM, "qp"),
+    "a bare w": ("t,x,y,z,q_x,q_y,q_z,w\n", "{t}," + XYZ + "," + XYZW, "qp"),
+    "q0 before qx": ("t,q0,qx,qy,qz\n", "{t}," + WXYZ, "q"),
+    "suffixes": (
+        f"t,{each('p{}_est', 'xyz')},{each('q{}_est', 'xyzw')},{each('w{}_est', 'xyz')}\n",
+        "{t}," + XYZ + "," + XYZW + "," + RATES,
+        "qpw",
+    ),
+    "a prefix before wx": (f"t,{each('left_w{}', 'xyz')}\n", "{t}," + RATES, "w"),
+    "units inside names": (
+        f"time_ms_since_boot,{each('pos_mm_{}', 'xyz')},{each('gyro_deg_s_{}', 'xyz')}\n",
+        "{ms}.0,{mmx},{mmy},{mmz}," + DEGREES,
+        "pw",
+    ),
+    "a unit in camel case": ("unixTimeMillis,qx,qy,qz,qw\n", "{ms}.0," + XYZW, "q"),
     "idle flags": ("t,wx,wy,wz,a,b,c,d\n", "{t}," + RATES + ",0,0,0,0", "w"),
     "an index with no name": ("    t qx qy qz qw\n", "{i} {t} {qx} {qy} {qz} {qw}", "q"),
     "matrix": ("t," + MATRIX.replace("{", "").replace("}", "") + "\n", "{t}," + MATRIX, "q"),
@@ -278,8 +293,11 @@ REFUSALS = [
     (write("", "{t} 1 2"), "line 1: .*--columns"),
     (write("t,roll,pitch,yaw\n", "{t},1,2,3"), "line 1: .*--euler"),
     (write("t,gx,gy,gz\n", "{t}," + DEGREES), "line 2: .*--rate-unit"),
-    (write("t,x,y,z\n", "{t}," + XYZ), "line 1: no quaternion"),
-    (write("t,x,y,z,qx,qy,qz,w\n", "{t}," + XYZ + "," + XYZW), "line 1: no quaternion"),
+    (write("# in deg/s\nt,gx,gy,gz\n", "{t}," + RATES), "line 2: .*speaks of deg/s.*--rate-unit"),
+    (write("t,gx (LSB),gy (LSB),gz (LSB)\n", "{t},1,2,3"), r"line 1: the unit of 'gx \(LSB\)'"),
+    (write("t,x,y,z\n", "{t}," + XYZ), "line 1: no rates.*--rate-unit"),
+    (write("t,qx,qy,qz\n", "{t}," + XYZ), "line 1: no quaternion"),
+    (write("", TUM.replace("{t}", "{us}")), "line 1: .*--time-unit"),
     (write("date,time,qx,qy,qz,qw\n", "2024-03-1{i},1{i}:00:00," + XYZW), "dates change"),
     (write("qx,qy,qz,qw\n", XYZW), "--sample-rate"),
     (write(*LAYOUTS["two bodies"][:2]), "'hip_qx' and 'knee_qx'.*--prefix"),
@@ -324,6 +342,26 @@ def test_python_messages_name_keywords(tmp_path):
 def test_an_accelerometer_is_not_taken_for_a_gyro(tmp_path):
     path = save(tmp_path, write(*LAYOUTS["sensor logger"][:2]), "Accelerometer.csv")
     assert "no rates" in run("integrate", path, status=1).stderr
+
+
+def test_a_renamed_sensor_is_judged_by_its_numbers(tmp_path):
+    header, row = LAYOUTS["sensor logger"][:2]
+    assert "took it for the gyro's" in run("integrate", "-", stdin=write(header, row)).stderr
+    heavy = write(header, row.replace("{wz}", "9.81"))
+    assert "accelerometer" in run("integrate", save(tmp_path, heavy), status=1).stderr
+    assert lu.read(save(tmp_path, heavy, "magnus_Gyroscope.csv")).notes == []
+
+
+def test_a_unit_inside_a_name_is_heeded(tmp_path):
+    path = save(tmp_path, write(f"t,{each('gyro_mdps_{}', 'xyz')}\n", "{t}," + DEGREES))
+    assert_allclose(lu.read(path).w, W / 1000, rtol=1e-15)
+
+
+def test_seconds_are_floats_while_floats_tell_them_apart(tmp_path):
+    np.savetxt(tmp_path / "poses.txt", np.column_stack([1305031098.6659 + T, P, Q]))
+    assert_array_equal(lu.read(tmp_path / "poses.txt").t, 1305031098.6659 + T)
+    close = lu.read(save(tmp_path, series("1760000000.000000001", "1760000000.000000002")))
+    assert lu.Spline(close.t, close.q)(close.t).shape == (2, 4)
 
 
 def test_dirt_is_dropped_and_counted(tmp_path):
