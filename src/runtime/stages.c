@@ -178,7 +178,10 @@ static void write_stage(writer *w, const char *name, const lu_graph *graph, cons
   }
   const char *fallback = lu_format(graph->arena, "careful_%s", name);
   write_function(w, fallback, graph, roots, NULL);
+  int careful_ways = w->target.ways;
   tune(w, hoped, hoped_roots, sites);
+  // The fallback must be handed whole turns of its own loop, or it would run past the end.
+  w->target.ways = w->target.ways > careful_ways ? w->target.ways : careful_ways;
   write_function(w, name, hoped, hoped_roots, fallback);
 }
 

@@ -78,6 +78,19 @@ def test_exact_programs_agree_with_numpy_at_any_size(seed):
             assert np.array_equal(got[name], want[name]), f"{name} on {shapes} in\n{source.text}"
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_threads_keep_to_their_own_blocks(seed):
+    """A write past a block's end shows only in some orders of the threads, so try many."""
+    source = RandomProgram(seed, is_exact=True)
+    shapes = choose_shapes(source, 0)
+    start, precision = source.start(shapes), ["single", "double"][seed % 2]
+    lu.set_threads(1)
+    want = ours(source, shapes, start, 7, precision)
+    lu.set_threads(3)
+    for _ in range(10):
+        assert_same_bits(ours(source, shapes, start, 7, precision), want, source.text)
+
+
 def emitted(source, shapes, like, steps, precision, folder):
     """Runs the emitted C from a state `like` the given one, which goes through a pipe."""
     (folder / "t.trait").write_text(source.text)
