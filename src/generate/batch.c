@@ -54,10 +54,18 @@ static void load_spaced(transposer *t, int port, int size, const char **vectors)
   lu_append(t->text, "      port%d += %d * step%d;\n", port, t->target.lanes, port);
 }
 
-static void load_planes(transposer *t, int port, int size, const char **vectors) {
+// Planes whose lanes are all the same are in any order already.
+static void load_shared(transposer *t, int port, int size, const char **vectors) {
   lu_append(t->text, "      port%d += sizeof(void *);\n", port);
   for (int i = 0; i < size; i++) {
-    vectors[i] = to_lane_order(t, lu_format(t->text->arena, "((planes)port%d)[-1][%d]", port, i));
+    vectors[i] = lu_format(t->text->arena, "((planes)port%d)[-1][%d]", port, i);
+  }
+}
+
+static void load_planes(transposer *t, int port, int size, const char **vectors) {
+  load_shared(t, port, size, vectors);
+  for (int i = 0; i < size; i++) {
+    vectors[i] = to_lane_order(t, vectors[i]);
   }
 }
 
@@ -93,6 +101,10 @@ static void write_input(batch *b, transposer *t, int port) {
   if (b->spaced >> port & 1) {
     lu_append(text, "    } else if (step%d != 0) {\n", port);
     write_loads(b, t, port, load_spaced);
+  }
+  if (t->is_dealt) {
+    lu_append(text, "    } else if (streams[%d].is_shared) {\n", port);
+    write_loads(b, t, port, load_shared);
   }
   lu_append(text, "    } else {\n");
   write_loads(b, t, port, load_planes);

@@ -15,6 +15,7 @@ enum {
 typedef struct lu_stream {
   void *data;
   ptrdiff_t step;
+  bool is_shared; // Planes whose lanes are all the same.
 } lu_stream;
 
 // A law on one vector instruction set, in one precision.

@@ -113,14 +113,14 @@ static __attribute__((noinline)) void run_buffered(const job *j, uint32_t buffer
     for (int i = 0; i < j->port_count; i++) {
       const lu_layout *layout = &j->layouts[i];
       if (!(buffered >> i & 1)) {
-        streams[i] = (lu_stream){lu_item_at(layout, first), layout->step};
+        streams[i] = (lu_stream){lu_item_at(layout, first), layout->step, false};
         continue;
       }
       if (i >= j->law->input_count) {
-        streams[i] = (lu_stream){space, layout->port->size * layout->width};
+        streams[i] = (lu_stream){space, layout->port->size * layout->width, false};
       } else if (layout->step != 0 || first == begin) {
         lu_make_planes(layout, first, count, batch->lanes, vectors, space, planes[i]);
-        streams[i] = (lu_stream){planes[i], 0};
+        streams[i] = (lu_stream){planes[i], 0, layout->step == 0};
       }
       space += chunk * layout->port->size * layout->width;
     }
@@ -136,7 +136,7 @@ static __attribute__((noinline)) void run_buffered(const job *j, uint32_t buffer
 static void run_direct(const job *j, size_t begin, size_t end) {
   lu_stream streams[LU_MAX_PORTS];
   for (int i = 0; i < j->port_count; i++) {
-    streams[i] = (lu_stream){lu_item_at(&j->layouts[i], begin), j->layouts[i].step};
+    streams[i] = (lu_stream){lu_item_at(&j->layouts[i], begin), j->layouts[i].step, false};
   }
   j->batch->run((end - begin) >> __builtin_ctz(j->batch->block), streams);
 }
@@ -236,7 +236,7 @@ void lu_apply_packed(const lu_law *law, lu_precision precision, size_t count, vo
   }
   lu_stream streams[LU_MAX_PORTS];
   for (int i = 0; i < port_count; i++) {
-    streams[i] = (lu_stream){ports[i], law->ports[i].size * width};
+    streams[i] = (lu_stream){ports[i], law->ports[i].size * width, false};
   }
   if (whole > 0) {
     batch->run(whole >> __builtin_ctz(batch->block), streams);

@@ -146,10 +146,10 @@ VECTOR_CODE SPECIALISED void transpose(char *to, const char *const *items, int b
   }
 }
 
-// Whole vectors of packed items, evenly spaced.
+// Whole vectors of packed items, evenly spaced. They may be parts of items of `whole_bytes`.
 VECTOR_CODE SPECIALISED void gather_spaced(const char *item, ptrdiff_t step, int vectors, char *to,
-                                           int bytes, int width, int lanes) {
-  for (int v = 0; v < vectors; v++, item += lanes * step, to += lanes * bytes) {
+                                           int bytes, int whole_bytes, int width, int lanes) {
+  for (int v = 0; v < vectors; v++, item += lanes * step, to += lanes * whole_bytes) {
     const char *items[MAX_LANES];
 #pragma GCC unroll 16
     for (int lane = 0; lane < lanes; lane++) {
@@ -200,6 +200,13 @@ SPECIALISED void gather_scalars(const lu_layout *from, size_t first, int vectors
   }
 }
 
+// Whether only a matrix's rows lie apart, as in the corner of a 4 by 4 transform.
+static bool has_packed_triples(const lu_layout *layout) {
+  const lu_port *port = layout->port;
+  return layout->strides && port->rank == 2 && port->shape[1] == 3 &&
+         layout->strides[1] == layout->width;
+}
+
 VECTOR_CODE SPECIALISED void make_planes(const lu_layout *from, size_t first, size_t count,
                                          int vectors, char *space, const void **planes, int width,
                                          int lanes) {
@@ -208,14 +215,19 @@ VECTOR_CODE SPECIALISED void make_planes(const lu_layout *from, size_t first, si
   int v = from->step ? (int)(count / lanes) : 0;
   if (from->rows) {
     gather_rows(from, first, v, space, planes, width, lanes);
+  } else if (has_packed_triples(from)) {
+    for (int row = 0; row < from->port->shape[0]; row++) {
+      gather_spaced(lu_item_at(from, first) + row * from->strides[0], from->step, v,
+                    space + row * 3 * width * lanes, 3 * width, bytes, width, lanes);
+    }
   } else if (from->strides) {
     gather_scalars(from, first, v, space, width, lanes);
   } else if (size == 4) {
-    gather_spaced(lu_item_at(from, first), from->step, v, space, 4 * width, width, lanes);
+    gather_spaced(lu_item_at(from, first), from->step, v, space, 4 * width, bytes, width, lanes);
   } else if (size == 3) {
-    gather_spaced(lu_item_at(from, first), from->step, v, space, 3 * width, width, lanes);
+    gather_spaced(lu_item_at(from, first), from->step, v, space, 3 * width, bytes, width, lanes);
   } else {
-    gather_spaced(lu_item_at(from, first), from->step, v, space, bytes, width, lanes);
+    gather_spaced(lu_item_at(from, first), from->step, v, space, bytes, bytes, width, lanes);
   }
   for (int i = 0; !from->rows && i < v; i++) {
     planes[i] = space + i * lanes * bytes;

@@ -21,6 +21,7 @@ typedef enum layout {
   PACKED,
   IN_PLACE, // The first result overwrites a parameter of its size, if there is one.
   SPACED,
+  PADDED, // A matrix's rows have a gap after each.
   BACKWARDS,
   TRANSPOSED,
   SCATTERED, // Transposed and spaced.
@@ -108,6 +109,13 @@ static void lay_out(trial *t, int port) {
     t->strides[port][1] = count * operand.step * shape->shape[0];
     operand.strides = t->strides[port];
     extent = count * operand.step * shape->size;
+  }
+  if (t->layout == PADDED && shape->rank == 2) {
+    t->strides[port][0] = (shape->shape[1] + 1) * width;
+    t->strides[port][1] = width;
+    operand.step = shape->shape[0] * t->strides[port][0];
+    operand.strides = t->strides[port];
+    extent = count ? count * operand.step - width : 0;
   }
   // An array lies against one forbidden page or the other.
   t->starts[port] = count % 3 ? rooms[port] + ROOM - extent : rooms[port];
