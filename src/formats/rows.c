@@ -9,6 +9,7 @@ enum {
   ROWS_WORTH_A_THREAD = 128,
   // Until its batch is done, a text's place is its start in the window, and then its length.
   LENGTH_BITS = 24,
+  MOST_GROWTH = 100,
 };
 
 // Where a row stops making sense.
@@ -219,7 +220,10 @@ static void make_room(lu_reader *reader) {
   if (needed <= reader->capacity) {
     return;
   }
-  reader->capacity = needed + reader->count / 2;
+  // Growing copies the rows, so aim at all that the file's size promises, within reason.
+  double done = reader->bytes_read - (double)lu_length_of(reader->unread);
+  double growth = fmin(1.05 * reader->stream_size / done, MOST_GROWTH);
+  reader->capacity = (size_t)((double)needed * fmax(growth, 1.5));
   reader->line_numbers =
       lu_resize(reader, reader->line_numbers, reader->capacity, sizeof *reader->line_numbers);
   if (lu_layout_has(&reader->table->layout, LU_ROLE_TIME)) {
