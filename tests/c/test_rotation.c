@@ -44,7 +44,7 @@ static void test_inline_forms_match_batches(void) {
 
 static void test_short_batches_in_place(void) {
   lu_rotate(COUNT, orientations, vectors, results[0]);
-  for (size_t count = 0; count <= 130 && count < COUNT; count++) {
+  for (size_t count = 0; count <= 130; count++) {
     memcpy(results[1], vectors, 3 * (count + 1) * sizeof(double));
     lu_rotate(count, orientations, results[1], results[1]);
     check_equal(3 * count, results[0], results[1]);
