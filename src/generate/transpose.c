@@ -26,67 +26,6 @@ transposer make_transposer(lu_text *text, const marked_law *law, lu_target targe
                       .is_dealt = is_dealt && !law->structs};
 }
 
-// clang-format off
-#define SHUFFLE \
-  "#ifdef __clang__\n" \
-  "#define v_shuffle __builtin_shufflevector\n" \
-  "#else\n" \
-  "#define v_shuffle(a, b, ...) __builtin_shuffle(a, b, (v_long){__VA_ARGS__})\n" \
-  "#endif\n" \
-  "typedef float v_piece __attribute__((vector_size(16), aligned(4), may_alias));\n" \
-  "#define v_four(p) (*(const v_piece *)(p))\n"
-
-// v_pieces(load, p, step) fills a vector with what `load` finds at p, p + step and so on.
-#define ONE_PIECE \
-  "#define v_at(p, i) (((const float *)(p))[i])\n" \
-  "#define v_three(p) ((v_piece){v_at(p, 0), v_at(p, 1), v_at(p, 2), 0})\n" \
-  "#define v_pieces(load, p, step) ((v_float)load(p))\n"
-
-#define X86_PIECES \
-  "typedef int v_piece_mask __attribute__((vector_size(16)));\n" \
-  "#define v_three(p) __builtin_ia32_maskloadps((const void *)(p), (v_piece_mask){-1, -1, -1, 0})\n" \
-  "#ifdef __clang__\n" \
-  "#define v_pair(a, b) __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7)\n" \
-  "#else\n" \
-  "#define v_pair(a, b) __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(a), b, 1)\n" \
-  "#endif\n"
-
-#define TWO_PIECES \
-  "#define v_pieces(load, p, step) ((v_float)v_pair(load(p), load((p) + (step))))\n"
-
-#define FOUR_PIECES \
-  "#ifdef __clang__\n" \
-  "#define v_pairs(a, b) \\\n" \
-  "    __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)\n" \
-  "#else\n" \
-  "#define v_pairs(a, b) __builtin_ia32_insertf32x8_mask(__builtin_ia32_ps512_256ps(a), b, 1, \\\n" \
-  "    __builtin_ia32_ps512_256ps(a), -1)\n" \
-  "#endif\n" \
-  "#define v_pieces(load, p, step) ((v_float)v_pairs(v_pair(load(p), load((p) + (step))), \\\n" \
-  "    v_pair(load((p) + 2 * (step)), load((p) + 3 * (step)))))\n"
-
-// A broadcast and a blend keep out of the shuffles' way, as an insertion would not.
-#define HALVES \
-  "#ifdef __clang__\n" \
-  "#define v_join(p, q) __builtin_shufflevector(*(p), *(q), 0, 1, 2, 3, 4, 5, 6, 7)\n" \
-  "#else\n" \
-  "#define v_join(p, q) __builtin_ia32_blendps256(__builtin_ia32_ps256_ps(*(p)), \\\n" \
-  "    __builtin_ia32_vbroadcastf128_ps256((const void *)(q)), 0xf0)\n" \
-  "#endif\n" \
-  "#define v_load_halves(p, q) ((v_float)v_join((const v_piece *)(p), (const v_piece *)(q)))\n"
-// clang-format on
-
-const char *transposing_prelude(lu_target target) {
-  switch (target.isa) {
-  case LU_ISA_AVX2:
-    return SHUFFLE X86_PIECES TWO_PIECES HALVES;
-  case LU_ISA_AVX512:
-    return SHUFFLE X86_PIECES FOUR_PIECES;
-  default:
-    return SHUFFLE ONE_PIECE;
-  }
-}
-
 static const char *begin_vector(transposer *t) {
   const char *name = lu_format(t->text->arena, "s%d", ++t->number);
   lu_append(t->text, "%s__attribute__((unused)) const v_float %s = ", t->indent, name);
@@ -276,7 +215,7 @@ void write_spaced_load(transposer *t, const char *bytes, const char *step, int s
     }
     transpose(t, rows, group, true);
     for (int i = 0; i < taken; i++) {
-      vectors[first + i] = rows[i];
+      vectors[first + i] = rows[i == taken - 1 ? group - 1 : i];
     }
   }
   t->group = whole_group;
