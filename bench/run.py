@@ -4,6 +4,7 @@ import argparse
 import importlib
 import multiprocessing
 import os
+import pickle
 import re
 import sys
 import tempfile
@@ -19,6 +20,8 @@ from harness.native import ROOT
 SUBJECTS = sorted(path.stem for path in (ROOT / "bench" / "subjects").glob("[a-z]*.py"))
 THREAD_VARIABLES = ("LUSINE_THREADS", "NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS")
 THREAD_VARIABLES += ("OPENBLAS_NUM_THREADS", "TI_CPU_MAX_NUM_THREADS")
+# Each subject's latest whole run, so that one can be repeated without the rest.
+KEPT = ROOT / "build" / "bench" / "results"
 FORCED_AVX2 = {
     "LUSINE_ISA": "avx2",
     "NUMBA_CPU_NAME": "haswell",
@@ -41,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.subjects) - set(SUBJECTS):
         parser.error(f"no subject named {', '.join(unknown)}")
+    if options.write and (options.rows or options.sizes or options.precision or options.cpu_time):
+        parser.error("--write takes whole subjects, timed by the clock")
     return options
 
 
@@ -88,7 +93,7 @@ def main() -> int:
         "OMP_WAIT_POLICY": "passive",
     }
     results: list[Result] = []
-    has_failed = False
+    failed = set()
     for subject in options.subjects or SUBJECTS:
         of_subject: list[Result] = []
         for threads, forced in settings:
@@ -98,15 +103,19 @@ def main() -> int:
                 job = process.submit(run_subject, subject, options, threads, widest_isa, of_subject)
             if error := job.exception():
                 print(f"{subject} failed: {error.__cause__ or error}", file=sys.stderr)
-                has_failed = True
+                failed.add(subject)
             else:
                 of_subject = job.result()
         results += of_subject
+        if options.write and subject not in failed:
+            KEPT.mkdir(parents=True, exist_ok=True)
+            (KEPT / subject).write_bytes(pickle.dumps(of_subject))
 
     print(report.summary(results))
-    if options.write and not has_failed:
-        report.write_page(results, widest_isa)
-    return int(has_failed or any(result.differing for result in results))
+    if options.write and not failed:
+        kept = [KEPT / subject for subject in SUBJECTS if (KEPT / subject).exists()]
+        report.write_page([r for file in kept for r in pickle.loads(file.read_bytes())], widest_isa)
+    return int(bool(failed) or any(result.differing for result in results))
 
 
 if __name__ == "__main__":

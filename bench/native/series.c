@@ -22,3 +22,7 @@ void resample(size_t count, const double *times, const double *positions, size_t
   }
   lu_vector_spline_free(spline);
 }
+
+void torque(const lu_spline *spline, lu_torque *figures) {
+  lu_spline_torque(spline, (lu_progress){0}, figures);
+}

@@ -157,7 +157,7 @@ def peers_sampled_torque(t: Array, q: Array) -> Call:
 
 def torque_in_c(t: Array, q: Array) -> Call:
     spline = native("spline.c", "create", METHODS.index("squad"), len(t), t, q).answer()
-    return lusine_c("lu_spline_torque", spline, out := np.empty(4)).then(lambda _: out[0])
+    return native("series.c", "torque", spline, out := np.empty(4)).then(lambda _: out[0])
 
 
 def of_keys(case: Case) -> tuple[Array, Array]:
