@@ -169,6 +169,18 @@ ROWS = [
         target=step_target,
     ),
     Row(
+        "orientation step on a lattice, against Numba",
+        inputs=spinning,
+        ours=our_step,
+        peers={"Numba": peers("step")["Numba"]},
+        sizes=[4000],
+        threaded_sizes=(),
+        precisions=["float32"],
+        steps=STEPS,
+        compare=rotation_difference,
+        target=Target(times=10),
+    ),
+    Row(
         "orientation step on a lattice, 100 steps",
         inputs=spinning,
         ours=lambda q, w: our_step(q, w, 100),
