@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _lusine
 from ._elementwise import as_array, precision
-from ._spline import Method, Spline, as_rows
+from ._spline import Method, Spline, as_rows, check_method
 from ._times import key_seconds
 from ._torque import Comparison, Torque
 
@@ -86,10 +86,8 @@ def angular_velocity(
            [0., 0., 1.],
            [0., 0., 2.]])
     """
+    check_method(method, (*_METHODS, "components"))
     if method != "components":
-        if method not in _METHODS:
-            names = ", ".join(_METHODS)
-            raise ValueError(f"there is no method {method!r}; choose from {names}, components")
         curve = Spline(t, q, method, frame=frame, **options)
         return curve.velocity(curve.t, frame)
     if options:
@@ -127,8 +125,7 @@ def compare(
     """
     chosen: list[Any] = [methods] if isinstance(methods, str) else list(methods or _METHODS)
     for method in chosen:
-        if method not in _METHODS:
-            raise ValueError(f"there is no method {method!r}; choose from {', '.join(_METHODS)}")
+        check_method(method, _METHODS)
     tcb = options.pop("tcb", None)
     torques: dict[str, Torque] = {}
     failures: dict[str, Exception] = {}

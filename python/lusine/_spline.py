@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeGuard
 import numpy as np
 
 from . import _lusine
-from ._elementwise import as_array, as_packed, is_instance, precision
+from ._elementwise import as_array, as_packed, check_items, is_instance, precision
 from ._times import as_times, key_seconds, seconds, times_at
 from ._torque import Torque, measure
 
@@ -216,6 +216,11 @@ def unflip(q: ArrayLike) -> Floats:
     return _lusine.unflip(as_rows("q", given, 4)).astype(precision(given), copy=False)
 
 
+def check_method(method: str, choices: tuple[str, ...]) -> None:
+    if method not in choices:
+        raise ValueError(f"there is no method {method!r}; choose from {', '.join(choices)}")
+
+
 def _is_packed(value: object, width: int) -> TypeGuard[NDArray[np.float64]]:
     """Whether C can take the rows as they lie."""
     if type(value) is not np.ndarray or value.shape[1:] != (width,):
@@ -227,8 +232,7 @@ def as_rows(name: str, value: ArrayLike, width: int) -> NDArray[np.float64]:
     if _is_packed(value, width):
         return value
     rows = np.asarray(as_array(value))
-    if rows.dtype.kind not in "biuf":
-        raise TypeError(f"{name} must hold real numbers, not {rows.dtype}")
+    check_items(name, rows, ())
     if rows.ndim != 2 or rows.shape[1] != width:
         raise ValueError(f"{name} must have the shape (n, {width}), but has {rows.shape}")
     return as_packed(rows)

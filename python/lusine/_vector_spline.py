@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _lusine
 from ._elementwise import precision
+from ._spline import check_method
 from ._times import key_seconds, seconds
 
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ class VectorSpline:
         method: Literal["smooth", "linear", "cubic"] = "smooth",
         outside: Literal["error", "hold", "extend"] = "error",
     ) -> None:
-        if method not in _METHODS:
-            raise ValueError(f"there is no method {method!r}; choose from {', '.join(_METHODS)}")
+        check_method(method, _METHODS)
         # The curve reads these copies in place.
         stamps, given = np.array(t), np.array(values, order="C")
         if given.dtype.kind not in "biuf":
@@ -69,7 +69,7 @@ class VectorSpline:
         return self._sample(t, derivative=True)
 
     def _sample(self, t: Any, derivative: bool) -> Floats:
-        times = np.require(seconds(t, self._origin), requirements="A")
+        times = seconds(t, self._origin)
         rows = _lusine.sample_vector_spline(self._curve, times, derivative)
         return rows.reshape(times.shape + self._shape).astype(self._dtype, copy=False)
 

@@ -7,7 +7,7 @@
 typedef struct sampler_def {
   const lu_table *table;
   lu_spline_def curve; // Through all of its rows.
-  bool is_in_order;    // No time that is asked for comes before an earlier one.
+  bool is_in_order;    // The times that are asked for never go back.
   bool has_new_rates;
   lu_frame frame;
 } sampler_def;

@@ -141,7 +141,7 @@ static bool owns_quaternion(const lu_reader *reader, const char *stem) {
 }
 
 static int position_rank(const lu_reader *reader, const lu_column_name *name) {
-  if ((name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH)) {
+  if (name->unit.quantity != LU_UNSTATED && name->unit.quantity != LU_LENGTH) {
     return 0;
   }
   bool says_so =

@@ -41,8 +41,8 @@ typedef struct lu_chain {
 // Makes each piece from the knots at its ends, on the calling thread.
 void lu_draw_quintics(size_t count, const lu_knot *knots, lu_quintic *pieces);
 
-// Takes Gauss-Newton steps until the next would gain almost nothing, and
-// says whether it took any. Fails only for lack of memory.
+// Takes Gauss-Newton steps until the next would gain almost nothing, and says whether it took any.
+// Fails only for lack of memory.
 lu_status lu_descend(lu_chain chain, bool *moved);
 
 #endif

@@ -192,8 +192,8 @@ static lu_status explain_refusal(const lu_spline *spline, size_t count, const do
                      : "that is too far to extend the curve");
 }
 
-lu_status lu_sample_spline(const lu_spline *spline, size_t count, const double *times,
-                           lu_samples samples) {
+static lu_status sample_spline(const lu_spline *spline, size_t count, const double *times,
+                               lu_samples samples) {
   if ((unsigned)samples.frame > LU_BODY) {
     return lu_fail(LU_BAD_INPUT, "the frame is neither LU_WORLD nor LU_BODY");
   }
@@ -204,17 +204,17 @@ lu_status lu_sample_spline(const lu_spline *spline, size_t count, const double *
 
 lu_status lu_spline_evaluate(const lu_spline *spline, size_t count, const double *times,
                              double *orientations) {
-  return lu_sample_spline(spline, count, times, (lu_samples){.orientations = orientations});
+  return sample_spline(spline, count, times, (lu_samples){.orientations = orientations});
 }
 
 lu_status lu_spline_velocity(const lu_spline *spline, lu_frame frame, size_t count,
                              const double *times, double *velocities) {
-  return lu_sample_spline(spline, count, times,
-                          (lu_samples){.velocities = velocities, .frame = frame});
+  return sample_spline(spline, count, times,
+                       (lu_samples){.velocities = velocities, .frame = frame});
 }
 
 lu_status lu_spline_acceleration(const lu_spline *spline, lu_frame frame, size_t count,
                                  const double *times, double *accelerations) {
-  return lu_sample_spline(spline, count, times,
-                          (lu_samples){.accelerations = accelerations, .frame = frame});
+  return sample_spline(spline, count, times,
+                       (lu_samples){.accelerations = accelerations, .frame = frame});
 }

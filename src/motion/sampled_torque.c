@@ -44,7 +44,7 @@ static void estimate(const lu_spline *spline, size_t count, const double *times,
   lu_prepare_slopes(&system, count, times);
 
   // It cannot fail, since the times are finite and within the keys.
-  (void)lu_sample_spline(spline, count, times, (lu_samples){.orientations = (double *)values});
+  (void)lu_spline_evaluate(spline, count, times, (double *)values);
   lu_solve_slopes(&system, values, slopes);
 
   // The velocities overwrite three components, and the fourth goes unused.

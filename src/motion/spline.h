@@ -52,7 +52,7 @@ typedef struct lu_spline_draft {
   double (*chords)[3];
   // For each key, its angular velocity. Only those that are given have been set.
   double (*rates)[3];
-  bool ends_given; // By the user, or by LU_ENDS_CHORD.
+  bool ends_given; // By the user, by LU_ENDS_CHORD, or by there being only two keys.
   bool all_given;
   const lu_spline_def *def;
 } lu_spline_draft;
@@ -72,10 +72,6 @@ lu_samples lu_samples_from(lu_samples samples, size_t start);
 // give that piece's own side of a knot. Rates are per second of the knots, whatever the pace.
 void lu_sample_pieces(const lu_spline *spline, size_t count, const uint32_t *pieces,
                       const double *fractions, lu_samples samples);
-
-// Samples the curve at times, as the public calls do: with threads, the pace and `outside`.
-lu_status lu_sample_spline(const lu_spline *spline, size_t count, const double *times,
-                           lu_samples samples);
 
 // Sets the spline's shape, piece_count, knots and pieces. The spline frees them, even on failure.
 lu_status lu_draw_min_torque(lu_spline *spline, const lu_spline_draft *draft);

@@ -21,8 +21,17 @@
 // LU_INTERRUPTED it leaves the exception that stopped the work.
 PyObject *lu_py_raise(lu_status status);
 
+// Returns `result`, unless the call that was to fill it failed. Then it drops that, and raises.
+static inline PyObject *lu_py_result_or_raise(lu_status status, PyObject *result) {
+  if (status != LU_OK) {
+    Py_DECREF(result);
+    return lu_py_raise(status);
+  }
+  return result;
+}
+
 // Progress for work that runs without the GIL: it honours Ctrl-C, and calls `callback` with the
-// fraction done unless that is None. The caller keeps `callback` alive.
+// fraction done unless that is NULL or None. The caller keeps `callback` alive.
 lu_progress lu_py_progress(PyObject *callback);
 
 // Each adds its subject to the module, and returns -1 on failure.

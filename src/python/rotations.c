@@ -57,14 +57,6 @@ static PyObject *fill_random(PyObject *Py_UNUSED(module), PyObject *arguments) {
   Py_RETURN_NONE;
 }
 
-static PyObject *result_or_raise(lu_status status, PyObject *result) {
-  if (status != LU_OK) {
-    Py_DECREF(result);
-    return lu_py_raise(status);
-  }
-  return result;
-}
-
 static PyObject *mean(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyArrayObject *quaternions = NULL;
   PyObject *weights = NULL;
@@ -88,7 +80,7 @@ static PyObject *mean(PyObject *Py_UNUSED(module), PyObject *arguments) {
                          ? lu_mean_f(count, data[0], data[1], out)
                          : lu_mean(count, data[0], data[1], out);
   PyEval_RestoreThread(state);
-  return result_or_raise(status, result);
+  return lu_py_result_or_raise(status, result);
 }
 
 static PyObject *align(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -115,7 +107,7 @@ static PyObject *align(PyObject *Py_UNUSED(module), PyObject *arguments) {
                          ? lu_align_f(count, data[0], data[1], data[2], out)
                          : lu_align(count, data[0], data[1], data[2], out);
   PyEval_RestoreThread(state);
-  return result_or_raise(status, result);
+  return lu_py_result_or_raise(status, result);
 }
 
 static PyMethodDef functions[] = {

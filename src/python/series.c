@@ -1,5 +1,4 @@
-// Rates, integration, torque and vector splines. Python has already converted and shaped the
-// arrays.
+// Rates, integration, torque and vector splines. The package converts and shapes the arrays.
 #include "python/splines.h"
 
 #include <lusine/series.h>
@@ -43,11 +42,7 @@ static PyArrayObject *new_rows(PyArrayObject *times, npy_intp width) {
 // Takes the GIL back, and returns the results or raises.
 static PyObject *finish(PyThreadState *thread, lu_status status, PyArrayObject *results) {
   PyEval_RestoreThread(thread);
-  if (status != LU_OK) {
-    Py_DECREF(results);
-    return lu_py_raise(status);
-  }
-  return (PyObject *)results;
+  return lu_py_result_or_raise(status, (PyObject *)results);
 }
 
 static PyObject *integrate(PyObject *Py_UNUSED(module), PyObject *arguments) {

@@ -316,11 +316,7 @@ static PyObject *unflip(PyObject *Py_UNUSED(module), PyObject *quaternions) {
   if (thread) {
     PyEval_RestoreThread(thread);
   }
-  if (status != LU_OK) {
-    Py_DECREF(unflipped);
-    return lu_py_raise(status);
-  }
-  return unflipped;
+  return lu_py_result_or_raise(status, unflipped);
 }
 
 static PyMethodDef functions[] = {
