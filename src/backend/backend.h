@@ -36,7 +36,6 @@ const char *const *lu_target_flags(lu_isa_id isa);
 //   v_select(mask, a, b)            mask ? a : b
 //   v_less(a, b)  v_equal(a, b)     a v_bool, as are v_not(mask) and masks joined by & | ^
 //   v_any(mask)                     whether it is true in some lane
-//   v_lanes                         the v_int 0, 1, 2, ...
 //
 // v_splat, v_load, v_store and v_first also come with the endings _int and _bool, for numbers that
 // are int32_t in memory (a bool is stored as 0 or 1), and v_select, v_less and v_equal with _int.
@@ -46,6 +45,7 @@ void lu_write_prelude(lu_text *text, lu_target target, const char *code);
 
 // The C type of a value: "v_float", or for scalar code "double", "int32_t" and so on.
 const char *lu_c_type(lu_target target, lu_scalar type);
+const char *lu_scalar_c_type(lu_precision precision, lu_scalar type);
 
 // Like lu_extract, and also replaces each elementary function with the arithmetic that computes it.
 lu_graph *lu_expand(const lu_graph *graph, lu_ref *roots, int root_count);

@@ -48,7 +48,7 @@ static double turns_of(const lu_graph *graph, const lu_node *node) {
 }
 
 lu_cost lu_estimate_cost(const lu_graph *graph, const lu_ref *roots, int root_count) {
-  lu_placement placement = lu_place(graph, roots, root_count);
+  lu_placement placement = lu_place_nodes(graph, roots, root_count);
   bool *is_counted = LU_NEW(graph->arena, bool, placement.region_count);
   is_counted[LU_BODY_REGION] = true;
   for (int index = LU_BODY_REGION + 1; index < placement.region_count; index++) {

@@ -35,15 +35,12 @@ bool lu_is_reserved_name(const char *name) {
       " compl complex concept const consteval constexpr constinit const_cast continue copysign"
       " copysignf co_await co_return co_yield decltype default delete do double dynamic_cast else"
       " enum errno explicit export extern fabs fabsf false float floor floorf fma fmaf for friend"
-      " goto i386 if imaginary inline int linux long math_errhandling mutable namespace new "
-      "noexcept"
-      " noreturn not not_eq nullptr operator or or_eq private protected public register"
+      " goto i386 if imaginary inline int linux long math_errhandling mutable namespace new"
+      " noexcept noreturn not not_eq nullptr operator or or_eq private protected public register"
       " reinterpret_cast requires restrict return short signed sizeof sqrt sqrtf static"
-      " static_assert static_cast stderr stdin stdout struct switch template this thread_local "
-      "throw"
-      " true try typedef typeid typename typeof typeof_unqual union unix unsigned using virtual "
-      "void"
-      " volatile while xor xor_eq ";
+      " static_assert static_cast stderr stdin stdout struct switch template this thread_local"
+      " throw true try typedef typeid typename typeof typeof_unqual union unix unsigned using"
+      " virtual void volatile while xor xor_eq ";
   size_t length = strlen(name);
   bool is_temporary = name[0] == 't' && length > 1 && strspn(name + 1, "0123456789_") == length - 1;
   bool is_type = length > 2 && strcmp(name + length - 2, "_t") == 0;
@@ -120,8 +117,8 @@ void lu_write_law_head(lu_text *text, const lu_function *law, lu_precision preci
   for (int i = 0; i < s.count; i++) {
     const argument *a = &s.arguments[i];
     lu_append(text, "%s%s%s %s%s", i ? ", " : "", a->is_array && !a->is_result ? "const " : "",
-              lu_c_type(lu_target_for(LU_ISA_SCALAR, precision), a->scalar),
-              a->is_result && !a->is_array ? "*" : "", a->name);
+              lu_scalar_c_type(precision, a->scalar), a->is_result && !a->is_array ? "*" : "",
+              a->name);
     if (a->is_array) {
       lu_append(text, "[%d]", a->size);
     }

@@ -167,7 +167,6 @@ static const helper helpers[] = {
     {"v_splat_int", VECTORS, "#define v_splat_int(x) ((int32_t)(x) + (v_int){0})"},
     {"v_splat_bool", SCALAR | AVX512, "#define v_splat_bool(x) ((v_bool)((x) ? -1 : 0))"},
     {"v_splat_bool", WIDE_MASKS, "#define v_splat_bool(x) (($I)((x) ? -1 : 0) + (v_bool){0})"},
-    {"v_lanes", SCALAR, "#define v_lanes 0"},
     {"v_first", SCALAR, "#define v_first(v) (v)"},
     {"v_first", VECTORS, "#define v_first(v) ((v)[0])"},
     {"v_first_int", ALL, "#define v_first_int v_first"},
@@ -185,9 +184,6 @@ static const helper helpers[] = {
     {"v_load_bool", ALL, "#define v_load_bool(p) v_not(v_equal_int(v_load_int(p), v_splat_int(0)))"},
     {"v_store_bool", ALL,
      "#define v_store_bool(p, v) v_store_int(p, v_select_int(v, v_splat_int(1), v_splat_int(0)))"},
-    {"v_lanes", VECTORS,
-     "static const int32_t lu_lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};\n"
-     "#define v_lanes v_load_int(lu_lane_numbers)"},
 
     // Arithmetic. Clang is replacing its builtins for each processor with general ones.
     {"v_fma", VECTORS,

@@ -1,6 +1,5 @@
 // A node's guards are the conditions that hold wherever its value is used. A list of guards, in the
-// order in which they nest, names a region; the regions that are worth a test of their own are
-// kept.
+// order in which they nest, names a region. Only those worth a test of their own are kept.
 #include "backend/regions.h"
 
 enum {
@@ -28,17 +27,7 @@ typedef struct placer {
 } placer;
 
 bool lu_is_supplied(lu_op op) {
-  switch (op) {
-  case LU_OP_INPUT:
-  case LU_OP_COORDINATE:
-  case LU_OP_NEIGHBOUR:
-  case LU_OP_SUM:
-  case LU_OP_MINIMUM:
-  case LU_OP_MAXIMUM:
-    return true;
-  default:
-    return false;
-  }
+  return op == LU_OP_INPUT || op == LU_OP_COORDINATE || lu_reads_other_sites(op);
 }
 
 // A carry's third operand is left to its loop's end.
@@ -275,7 +264,7 @@ static int region_of_side(const placer *p, lu_ref select) {
   return best;
 }
 
-lu_placement lu_place(const lu_graph *graph, const lu_ref *roots, int root_count) {
+lu_placement lu_place_nodes(const lu_graph *graph, const lu_ref *roots, int root_count) {
   lu_arena *arena = graph->arena;
   placer p = {
       .graph = graph,

@@ -27,7 +27,7 @@ typedef struct lu_placement {
   bool *is_inside; // Whether a node is a select that runs in the region of one of its own sides.
 } lu_placement;
 
-lu_placement lu_place(const lu_graph *graph, const lu_ref *roots, int root_count);
+lu_placement lu_place_nodes(const lu_graph *graph, const lu_ref *roots, int root_count);
 
 // Whether the caller supplies its value.
 bool lu_is_supplied(lu_op op);

@@ -172,7 +172,7 @@ static void run_region(scheduler *s, int region, int outer_block) {
 }
 
 lu_schedule lu_make_schedule(const lu_graph *graph, const lu_ref *roots, int root_count) {
-  scheduler s = {.graph = graph, .schedule.placement = lu_place(graph, roots, root_count)};
+  scheduler s = {.graph = graph, .schedule.placement = lu_place_nodes(graph, roots, root_count)};
   s.tasks = LU_NEW(graph->arena, task, graph->count + s.schedule.placement.region_count);
   LU_PUSH(graph->arena, s.edges, s.edge_count, (edge){0});
   link_tasks(&s);

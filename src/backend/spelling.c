@@ -104,7 +104,7 @@ const char *lu_pattern_of(const lu_graph *graph, lu_target target, const lu_node
 // The fewest digits that read back exactly. Hexadecimal floats came late to C++.
 static const char *float_literal(lu_arena *arena, lu_target target, double number) {
   if (!isfinite(number)) {
-    const char *type = target.precision == LU_SINGLE ? "float" : "double";
+    const char *type = lu_scalar_c_type(target.precision, LU_FLOAT);
     const char *infinity = target.isa == LU_ISA_SCALAR ? "INFINITY" : "__builtin_inf()";
     const char *nan = target.isa == LU_ISA_SCALAR ? "NAN" : "__builtin_nan(\"\")";
     return lu_format(arena, "(%s)%s%s", type, number < 0 ? "-" : "",

@@ -30,14 +30,15 @@ const char *const *lu_target_flags(lu_isa_id isa) {
   }
 }
 
-const char *lu_c_type(lu_target target, lu_scalar type) {
-  static const char *const vectors[] = {"v_float", "v_int", "v_bool", "v_bits"};
+const char *lu_scalar_c_type(lu_precision precision, lu_scalar type) {
   static const char *const singles[] = {"float", "int32_t", "bool", "uint32_t"};
   static const char *const doubles[] = {"double", "int32_t", "bool", "uint64_t"};
-  if (target.isa != LU_ISA_SCALAR) {
-    return vectors[type];
-  }
-  return target.precision == LU_SINGLE ? singles[type] : doubles[type];
+  return precision == LU_SINGLE ? singles[type] : doubles[type];
+}
+
+const char *lu_c_type(lu_target target, lu_scalar type) {
+  static const char *const vectors[] = {"v_float", "v_int", "v_bool", "v_bits"};
+  return target.isa == LU_ISA_SCALAR ? lu_scalar_c_type(target.precision, type) : vectors[type];
 }
 
 int lu_best_ways(lu_target target, lu_cost cost) {

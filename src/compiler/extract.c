@@ -25,10 +25,6 @@ bool *lu_live_nodes(const lu_graph *graph, const lu_ref *roots, int root_count) 
   return live;
 }
 
-static bool reads_whole_lattice(lu_op op) {
-  return op == LU_OP_NEIGHBOUR || op == LU_OP_SUM || op == LU_OP_MINIMUM || op == LU_OP_MAXIMUM;
-}
-
 static lu_node with_copied_operands(lu_graph *to, const lu_graph *from, lu_ref ref,
                                     const lu_ref *copies) {
   lu_node node = from->nodes[ref];
@@ -39,7 +35,7 @@ static lu_node with_copied_operands(lu_graph *to, const lu_graph *from, lu_ref r
   if (node.op == LU_OP_CARRY) {
     node.operands[2] = 0;
   }
-  if (reads_whole_lattice(node.op)) {
+  if (lu_reads_other_sites(node.op)) {
     // Simplifying may have shown the operand to be uniform.
     node.operands[0] = lu_spread(to, node.operands[0], lattice);
   }

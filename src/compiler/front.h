@@ -344,12 +344,12 @@ struct lu_statement {
   int assigned_count;
 };
 
-typedef enum lu_stage {
+typedef enum lu_phase {
   LU_UNTOUCHED,
   LU_UNDER_WAY, // Meeting this again means recursion.
   LU_DONE,
   LU_FAILED,
-} lu_stage;
+} lu_phase;
 
 typedef struct lu_field_syntax {
   lu_variable *variable;
@@ -364,7 +364,7 @@ struct lu_symbol {
   const char *short_name;
   lu_name *name; // Qualified. NULL for a struct that has none.
   bool is_library;
-  lu_stage declaring, checking;
+  lu_phase declaring, checking;
   lu_symbol *next;
 
   lu_field_syntax *members; // A struct's fields, or a function's parameters.

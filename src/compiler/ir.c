@@ -216,3 +216,7 @@ lu_ref lu_spread(lu_graph *graph, lu_ref value, int lattice) {
 bool lu_is_constant(const lu_graph *graph, lu_ref ref) {
   return ref && graph->nodes[ref].op == LU_OP_CONSTANT;
 }
+
+bool lu_reads_other_sites(lu_op op) {
+  return op == LU_OP_NEIGHBOUR || op == LU_OP_SUM || op == LU_OP_MINIMUM || op == LU_OP_MAXIMUM;
+}

@@ -143,6 +143,9 @@ int lu_join_lattices(int a, int b);
 
 bool lu_is_constant(const lu_graph *graph, lu_ref ref);
 
+// Whether it is a neighbour or a reduction.
+bool lu_reads_other_sites(lu_op op);
+
 // For each node, whether the roots need it.
 bool *lu_live_nodes(const lu_graph *graph, const lu_ref *roots, int root_count);
 

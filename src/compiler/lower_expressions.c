@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-const lu_type *lu_final_type(const lu_expression *expression) {
+static const lu_type *final_type(const lu_expression *expression) {
   return expression->wanted ? expression->wanted : expression->type;
 }
 
@@ -184,7 +184,7 @@ static const lu_ref *lower_unary(lu_lowering *lowering, const lu_expression *una
 // An operand with a scalar repeated to fill `size`.
 static const lu_ref *lower_filled(lu_lowering *lowering, const lu_expression *operand, int size) {
   const lu_ref *value = lu_lower(lowering, operand);
-  if (lu_final_type(operand)->size == size) {
+  if (final_type(operand)->size == size) {
     return value;
   }
   lu_ref *filled = lu_new_value(lowering, size);
@@ -224,7 +224,7 @@ static bool is_fusable_product(lu_lowering *lowering, const lu_expression *term)
       lu_is_matrix_product(term)) {
     return false;
   }
-  lu_factor factor = factor_between(lowering, term->type, lu_final_type(term));
+  lu_factor factor = factor_between(lowering, term->type, final_type(term));
   return factor.numerator == factor.denominator;
 }
 
@@ -328,7 +328,7 @@ static const lu_ref *lower_arguments(lu_lowering *lowering, const lu_expression 
   lu_ref *value = lu_new_value(lowering, size);
   lu_ref *next = value;
   for (int i = 0; i < call->operand_count; i++) {
-    int part_size = lu_final_type(call->arguments[i])->size;
+    int part_size = final_type(call->arguments[i])->size;
     memcpy(next, lu_lower(lowering, call->arguments[i]), (size_t)part_size * sizeof *next);
     next += part_size;
   }
@@ -414,7 +414,7 @@ const lu_ref *lu_lower_unconverted(lu_lowering *lowering, const lu_expression *e
 const lu_ref *lu_lower(lu_lowering *lowering, const lu_expression *expression) {
   const lu_ref *value = lu_lower_unconverted(lowering, expression);
   const lu_type *from = expression->type;
-  const lu_type *to = lu_final_type(expression);
+  const lu_type *to = final_type(expression);
   if (to == from) {
     return value;
   }

@@ -25,14 +25,14 @@ typedef struct lu_exit {
   const lu_ref *value;
 } lu_exit;
 
-typedef struct lu_frame_of_call {
+typedef struct lu_call_frame {
   const lu_symbol *function;
   lu_held held; // Its count ends with the variables in scope.
   lu_ref *variables;
   lu_exit *exits;
   int exit_count;
   lu_place call;
-  struct lu_frame_of_call *caller;
+  struct lu_call_frame *caller;
 } lu_call_frame;
 
 typedef struct lu_lowering {
@@ -74,7 +74,6 @@ void lu_end_update(lu_lowering *lowering, lu_store *stores, int store_count);
 
 // The expression's value, converted to the type that is wanted of it.
 const lu_ref *lu_lower(lu_lowering *lowering, const lu_expression *expression);
-const lu_type *lu_final_type(const lu_expression *expression);
 
 // The same without the conversion.
 const lu_ref *lu_lower_unconverted(lu_lowering *lowering, const lu_expression *expression);

@@ -184,7 +184,7 @@ const char *batch_file(lu_module *module, const marked_law *law, lu_target targe
   b.spaced = spaced_inputs(law);
   lu_append(&b.text, "#include \"kernel/code.h\"\n\n%s", transposing_prelude(target));
   lu_append(&b.text, "typedef %s scalar;\ntypedef const v_float *const *planes;\n\n",
-            target.precision == LU_SINGLE ? "float" : "double");
+            lu_scalar_c_type(target.precision, LU_FLOAT));
   write_loop(&b, lu_emit(lowered.graph, lowered.results, size, target, 4, read_input, &b));
   lu_append(&b.text, "\nconst lu_batch_code lu_batch_%s_%s%s = {run, %d, %d, %#x};\n", law->name,
             lu_isa_name(target.isa), suffix_of(target.precision), target.lanes,

@@ -5,10 +5,6 @@
 
 #define GENERATED "// Generated from the laws' .trait files.\n"
 
-static const char *float_type(lu_precision precision) {
-  return precision == LU_SINGLE ? "float" : "double";
-}
-
 static void write_string(lu_text *text, const char *chars) {
   lu_append(text, "\"");
   for (; *chars; chars++) {
@@ -33,8 +29,8 @@ static void write_comment(lu_text *text, const marked_law *law) {
 static void write_batch_head(lu_text *text, const marked_law *law, lu_precision precision) {
   lu_append(text, "void lu_%s%s(size_t count", law->name, suffix_of(precision));
   for (int i = 0; i < law->port_count; i++) {
-    lu_append(text, ", %s%s *%s", i < law->input_count ? "const " : "", float_type(precision),
-              law->ports[i].name);
+    lu_append(text, ", %s%s *%s", i < law->input_count ? "const " : "",
+              lu_scalar_c_type(precision, LU_FLOAT), law->ports[i].name);
   }
   lu_append(text, ")");
 }
@@ -70,7 +66,7 @@ static void write_single(lu_text *text, lu_module *module, const marked_law *law
     for (int i = 0; i < law->port_count; i++) {
       bool is_value = i < law->input_count && law->ports[i].rank == 0;
       lu_append(text, "%s%s(%s *)ports[%d]", i ? ", " : "", is_value ? "*" : "",
-                float_type(precision), i);
+                lu_scalar_c_type(precision, LU_FLOAT), i);
     }
     lu_append(text, ");\n}\n");
   }

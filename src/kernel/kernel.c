@@ -1,5 +1,5 @@
-// Packed arrays and most evenly spaced inputs go straight to a law's code. Any other layout, and
-// the items that do not fill a block, pass through buffers on the stack, a chunk at a time.
+// Packed arrays and most evenly spaced inputs go straight to a law's code. Any other layout passes
+// through buffers on the stack, a chunk at a time.
 #include "kernel/code.h"
 
 #include "base/pool.h"

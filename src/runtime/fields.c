@@ -82,7 +82,7 @@ static lu_status find_array(const lu_program *program, const char *object, const
   LU_TRY(lu_find_place(program, object, field, place));
   if (place->type->shape == LU_STRUCT) {
     return lu_fail(LU_BAD_INPUT, "%s.%s is a struct: name one of its fields, as in '%s.%s'", object,
-                   field, field, place->type->field_count ? place->type->fields[0].name : "name");
+                   field, field, place->type->fields[0].name);
   }
   return LU_OK;
 }

@@ -15,7 +15,7 @@ static lu_ref take_cheaper_side(void *context, lu_graph *to, lu_ref original, lu
 }
 
 static int *weigh_conditions(const lu_graph *graph, const lu_ref *roots, int root_count) {
-  lu_placement placement = lu_place(graph, roots, root_count);
+  lu_placement placement = lu_place_nodes(graph, roots, root_count);
   int *saving = LU_NEW(graph->arena, int, (size_t)graph->count);
   for (lu_ref ref = 1; ref < graph->count; ref++) {
     int index = placement.home[ref];

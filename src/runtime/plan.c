@@ -40,14 +40,6 @@ bool lu_is_shifted(lu_stream stream) {
   return stream.offset[0] || stream.offset[1] || stream.offset[2];
 }
 
-static bool is_reduction(lu_op op) {
-  return op == LU_OP_SUM || op == LU_OP_MINIMUM || op == LU_OP_MAXIMUM;
-}
-
-static bool reads_other_sites(lu_op op) {
-  return op == LU_OP_NEIGHBOUR || is_reduction(op);
-}
-
 static lu_task *add_task(planner *p, lu_task task) {
   lu_task *added = lu_arena_copy(p->arena, &task, 1, sizeof task);
   *p->tail = added;
@@ -116,7 +108,7 @@ static void resolve_cuts(update *u, int level) {
   bool *is_busy = busy_planes(u, u->graph->count);
   for (lu_ref ref = 1; ref < u->graph->count; ref++) {
     const lu_node *node = &u->graph->nodes[ref];
-    if (u->levels[ref] != level || !reads_other_sites(node->op)) {
+    if (u->levels[ref] != level || !lu_reads_other_sites(node->op)) {
       continue;
     }
     lu_stream stream = u->streams[node->operands[0]];
@@ -252,7 +244,7 @@ static int settle_levels(update *u, const bool *counted) {
     has_changed = false;
     for (lu_ref ref = 1; ref < u->graph->count; ref++) {
       const lu_node *node = &u->graph->nodes[ref];
-      bool is_cut = reads_other_sites(node->op) && !is_in_a_plane(u, node->operands[0]);
+      bool is_cut = lu_reads_other_sites(node->op) && !is_in_a_plane(u, node->operands[0]);
       for (int i = 0; i < 3; i++) {
         int level = node->operands[i] ? u->levels[node->operands[i]] + is_cut : 0;
         if (level > u->levels[ref]) {
@@ -319,7 +311,7 @@ static update begin_update(planner *p, lu_graph *graph, const lu_action *action)
       u.streams[ref].plane = node.index;
     } else if (node.op == LU_OP_COORDINATE) {
       read_from(&u, ref, (lu_stream){.plane = coordinate_plane(p, node.lattice, node.index)});
-    } else if (reads_other_sites(node.op)) {
+    } else if (lu_reads_other_sites(node.op)) {
       u.is_kept[node.operands[0]] = true;
     } else if (node.op == LU_OP_AFTER && node.lattice == LU_UNIFORM && !node.loop) {
       // Other uniform work is cheap enough to repeat for each block of sites. A loop may not be.

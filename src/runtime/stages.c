@@ -41,10 +41,7 @@ typedef struct writer {
 } writer;
 
 static const char *memory_type(const writer *w, lu_scalar type) {
-  if (type != LU_FLOAT) {
-    return "int32_t";
-  }
-  return w->plan->precision == LU_DOUBLE ? "double" : "float";
+  return lu_scalar_c_type(w->plan->precision, type == LU_FLOAT ? LU_FLOAT : LU_INT);
 }
 
 static const char *helper_ending(lu_scalar type) {

@@ -83,7 +83,7 @@ static void write_comment(lu_text *text, const char *comment) {
 }
 
 static const char *scalar_type(const writer *w, lu_scalar type) {
-  return lu_c_type(lu_target_for(LU_ISA_SCALAR, w->plan->precision), type);
+  return lu_scalar_c_type(w->plan->precision, type);
 }
 
 static void write_law(writer *w, const lu_function *law) {
@@ -139,8 +139,7 @@ static void declare_struct(writer *w, const lu_type *type, const char *owner) {
     const lu_field *field = &type->fields[i];
     declare_struct(w, field->type, lu_format(w->arena, "%s.%s", made.name, field->name));
   }
-  lu_append(&w->header, "\ntypedef struct %s {\n%s", made.name,
-            type->field_count ? "" : "  char unused;\n");
+  lu_append(&w->header, "\ntypedef struct %s {\n", made.name);
   scope members = {.arena = w->arena};
   for (int i = 0; i < type->field_count; i++) {
     // C++ does not let a member take the name of a type that the struct uses.

@@ -73,7 +73,8 @@ static bool sums_floats(const lu_plan *plan, const lu_task *tasks) {
 }
 
 static bool reads_neighbours(const lu_plan *plan, lu_boundary boundary) {
-  for (const lu_stage *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++) {
+  for (int index = 0; index < plan->stage_count; index++) {
+    const lu_stage *stage = &plan->stages[index];
     for (int i = 0; i < stage->input_count; i++) {
       if (lu_is_shifted(stage->inputs[i]) &&
           lattice_object(plan, stage->lattice)->boundary == boundary) {
@@ -85,8 +86,8 @@ static bool reads_neighbours(const lu_plan *plan, lu_boundary boundary) {
 }
 
 void lu_write_entry_helpers(lu_text *text, const lu_plan *plan) {
-  lu_append(text, "%s%s", plan->stage_count && reads_neighbours(plan, LU_WALL) ? WALL_HELPER : "",
-            plan->stage_count && reads_neighbours(plan, LU_PERIODIC) ? PERIODIC_HELPER : "");
+  lu_append(text, "%s%s", reads_neighbours(plan, LU_WALL) ? WALL_HELPER : "",
+            reads_neighbours(plan, LU_PERIODIC) ? PERIODIC_HELPER : "");
   for (int i = 0; i < plan->entry_count; i++) {
     if (sums_floats(plan, plan->entries[i].tasks)) {
       lu_append(text, SUM_HELPERS, LU_SUM_LANES, LU_SUM_CHUNK,
