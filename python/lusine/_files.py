@@ -37,7 +37,7 @@ class Recording:
         position: Positions in metres.
         w: Angular velocities in rad/s.
         frame: Theirs: "body" or "world".
-        others: The remaining columns by name. Text is NaN.
+        others: The remaining columns by name, with repeats as "v", "v.1". Text is NaN.
         summary: The layout, order, units and frame that were recognised.
         notes: Each kind of dirt that was met, with its count.
     """
@@ -51,9 +51,14 @@ class Recording:
         self.position: Any = fields["position"]
         self.w: Any = fields["w"]
         self.frame: Any = None if self.w is None else fields["frame"]
-        self.others: dict[str, NDArray[np.float64]] = {
-            name: fields["others"][:, index] for index, name in enumerate(fields["other_names"])
-        }
+        self.others: dict[str, NDArray[np.float64]] = {}
+        copies: dict[str, int] = {}
+        for index, written in enumerate(fields["other_names"]):
+            name = written
+            while name in self.others:
+                copies[written] = copies.get(written, 0) + 1
+                name = f"{written}.{copies[written]}"
+            self.others[name] = fields["others"][:, index]
         self.summary: str = fields["summary"]
         self.notes: list[str] = fields["notes"]
 

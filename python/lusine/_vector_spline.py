@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from . import _lusine
-from ._elementwise import precision
+from ._elementwise import as_array, precision
 from ._spline import check_method
-from ._times import key_seconds, seconds
+from ._times import as_times, key_seconds, seconds
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -50,7 +50,7 @@ class VectorSpline:
     ) -> None:
         check_method(method, _METHODS)
         # The curve reads these copies in place.
-        stamps, given = np.array(t), np.array(values, order="C")
+        stamps, given = as_times(t).copy(), np.array(as_array(values), order="C")
         if given.dtype.kind not in "biuf":
             raise TypeError(f"the values must be real numbers, not {given.dtype}")
         if given.ndim == 0:

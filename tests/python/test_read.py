@@ -429,3 +429,10 @@ def test_lines_are_counted_across_a_long_file(tmp_path):
     assert len(lu.read(save(tmp_path, "t,qx,qy,qz,qw,note\n" + rows)).t) == 90_000
     with pytest.raises(ValueError, match="line 270002: 1 field found"):
         lu.read(save(tmp_path, "t,qx,qy,qz,qw,note\n" + rows + "1e6"))
+
+
+def test_columns_of_one_name_are_all_kept(tmp_path):
+    path = tmp_path / "repeats.csv"
+    path.write_text("t,qx,qy,qz,qw,v,v,v\n0.5,0,0,0,1,1,2,3\n1.5,0,0,0,1,4,5,6\n")
+    others = {name: list(column) for name, column in lu.read(path).others.items()}
+    assert others == {"v": [1, 4], "v.1": [2, 5], "v.2": [3, 6]}

@@ -100,3 +100,10 @@ def test_angular_velocity_of_a_steady_spin():
     q = lu.multiply(lu.from_rotvec([1, 2, 3]), lu.from_rotvec(t[:, None] * spin))
     assert np.abs(lu.angular_velocity(t, q, "body") - spin).max() < 1e-12
     assert np.abs(lu.angular_velocity(t, q) - lu.rotate(q, spin)).max() < 1e-12
+
+
+def test_masked_numbers_are_not_taken_as_data():
+    masked = np.ma.array([0, 1.5, 2], mask=[False, True, False])
+    for t, values in (([0, 1, 2], masked), (masked, [0, 1, 2])):
+        with pytest.raises(ValueError, match="index 1"):
+            lu.VectorSpline(t, values)
