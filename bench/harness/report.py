@@ -177,6 +177,10 @@ def draw_chart(results: list[Result], path: Path) -> None:
     figure.savefig(path, dpi=130)
 
 
+def heading(subject: str) -> str:
+    return subject.capitalize().replace("_in_c", " in C")
+
+
 def write_page(results: list[Result], widest_isa: str) -> None:
     """Replaces the page from its heading "Results" on."""
     parts = [PAGE.read_text().partition("## Results")[0] + "## Results"]
@@ -184,6 +188,6 @@ def write_page(results: list[Result], widest_isa: str) -> None:
     parts.append(f"![Speed over the fastest peer, for every case](images/{CHART.name})")
     for subject in dict.fromkeys(result.subject for result in results):
         of_subject = [result for result in results if result.subject == subject]
-        parts += [f"### {subject.capitalize()}", table(of_subject, widest_isa)]
+        parts += [f"### {heading(subject)}", table(of_subject, widest_isa)]
     draw_chart(results, CHART)
     PAGE.write_text("\n\n".join(parts) + "\n")
