@@ -3,6 +3,7 @@
 // with the others', so the caller never waits for a worker that has not begun.
 #include "base/pool.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <fenv.h>
@@ -11,14 +12,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
+
+// A few times what waking a thread costs. Jobs that follow each other within it wake nobody.
+static const double SPIN_SECONDS = 50e-6;
 
 enum {
   // Processors fetch cache lines in pairs.
   CACHE_LINE = 128,
-  // A few times what waking a thread costs. Jobs that follow each other within it wake nobody.
-  SPIN_NANOSECONDS = 50000,
   // What a main thread usually has. Some C libraries give other threads a sixty-fourth of it.
   STACK_SIZE = 8 << 20,
 };
@@ -131,12 +132,6 @@ void lu_set_threads(int count) {
   chosen_threads = count > 0 ? at_most_the_limit(count) : 0;
 }
 
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static void relax(void) {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -146,7 +141,7 @@ static void relax(void) {
 }
 
 static void wait_while(worker *w, int state) {
-  int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+  double deadline = lu_now() + SPIN_SECONDS;
   do {
     for (int i = 0; i < 32; i++) {
       if ((w->state & ~SLEEPER) != state) {
@@ -154,7 +149,7 @@ static void wait_while(worker *w, int state) {
       }
       relax();
     }
-  } while (nanoseconds() < deadline);
+  } while (lu_now() < deadline);
 
   pthread_mutex_lock(&w->mutex);
   int expected = state;

@@ -1,8 +1,9 @@
 // Everything that the command says on standard error.
 #include "cli/cli.h"
 
+#include "base/clock.h"
+
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -55,17 +56,11 @@ void *allocate(size_t count, size_t size) {
   return memory;
 }
 
-static double seconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static bool draw_bar(void *label, double fraction) {
   if (fraction >= 1) {
     erase_bar();
-  } else if (seconds_now() >= next_drawing) {
-    next_drawing = seconds_now() + 0.1;
+  } else if (lu_now() >= next_drawing) {
+    next_drawing = lu_now() + 0.1;
     fprintf(stderr, "\r%s [%-*.*s] %2d%%\033[K", (const char *)label, BAR_WIDTH,
             (int)(fraction * BAR_WIDTH), "##############################", (int)(fraction * 100));
     bar_is_shown = true;
@@ -78,7 +73,7 @@ lu_progress progress_bar(const char *label) {
     return (lu_progress){0};
   }
   if (next_drawing == 0) {
-    next_drawing = seconds_now() + 0.5;
+    next_drawing = lu_now() + 0.5;
     atexit(erase_bar);
   }
   return (lu_progress){.report = draw_bar, .context = (void *)label};

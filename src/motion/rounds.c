@@ -1,8 +1,7 @@
 #include "motion/rounds.h"
 
+#include "base/clock.h"
 #include "base/error.h"
-
-#include <time.h>
 
 // Seconds between reports. One may have to wait some milliseconds for Python's lock.
 static const double REPORT_INTERVAL = 0.05;
@@ -18,23 +17,17 @@ static void work_on_stretch(void *context, size_t begin, size_t end) {
   part->work(part->context, part->first + begin, part->first + end);
 }
 
-static double now(void) {
-  struct timespec reading;
-  clock_gettime(CLOCK_MONOTONIC, &reading);
-  return (double)reading.tv_sec + 1e-9 * (double)reading.tv_nsec;
-}
-
 lu_status lu_work_in_rounds(size_t count, lu_range_work *work, void *context,
                             lu_progress progress) {
   // Blocks differ a thousandfold in cost, so rounds start small and grow until a report is due.
   size_t least = (size_t)lu_threads();
   size_t size = progress.report ? least : count;
-  double due = now() + REPORT_INTERVAL;
+  double due = lu_now() + REPORT_INTERVAL;
   stretch part = {work, context, 0};
   while (count - part.first > size) {
     lu_parallel_for(size, 1, work_on_stretch, &part);
     part.first += size;
-    if (now() < due) {
+    if (lu_now() < due) {
       size *= 2;
       continue;
     }
@@ -42,7 +35,7 @@ lu_status lu_work_in_rounds(size_t count, lu_range_work *work, void *context,
       return lu_fail(LU_INTERRUPTED, "the work was stopped");
     }
     size = size / 2 > least ? size / 2 : least;
-    due = now() + REPORT_INTERVAL;
+    due = lu_now() + REPORT_INTERVAL;
   }
   lu_parallel_for(count - part.first, 1, work_on_stretch, &part);
   return LU_OK;

@@ -2,11 +2,11 @@
 // until something needs to see their results.
 #include "runtime/program.h"
 
+#include "base/clock.h"
 #include "runtime/names.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 // In seconds: between reports, and how long a step may go on once the host has asked to stop.
 static const double REPORT_INTERVAL = 0.1;
@@ -31,12 +31,6 @@ typedef struct span {
   double length;
 } span;
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void flush_all(lu_program *program) {
   for (int i = 1; i <= program->plan->module->object_count; i++) {
     if (program->sweeps[i]) {
@@ -51,14 +45,14 @@ static bool is_report_due(runner *r) {
     return false;
   }
   r->work = 0;
-  return now() >= r->next_report;
+  return lu_now() >= r->next_report;
 }
 
 static void report(runner *r, double fraction) {
   flush_all(r->program);
   if (r->progress.report && !r->is_stopping) {
     r->is_stopping = !r->progress.report(r->progress.context, fraction);
-    r->next_report = now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
+    r->next_report = lu_now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
   }
 }
 
@@ -206,7 +200,7 @@ lu_status lu_program_steps(lu_program *program, const char *entry, uint64_t step
     status = lu_find_watched(program, &watches[i], steps, &watched.places[i]);
   }
   if (status == LU_OK) {
-    runner r = {program, progress, .next_report = now() + REPORT_INTERVAL};
+    runner r = {program, progress, .next_report = lu_now() + REPORT_INTERVAL};
     status = run_steps(&r, found, steps, watched);
   }
   free(watched.places);
