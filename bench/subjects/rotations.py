@@ -297,6 +297,7 @@ STATISTICS = [
         lambda q: Call(lu.mean, q),
         like_scipy(lambda _, q: q.mean()),
         precisions=BOTH,
+        moves=Moves(4, 0),
         compare=rotation_difference,
     ),
     Row(
@@ -305,6 +306,7 @@ STATISTICS = [
         lambda a, b: Call(lu.align, a, b),
         {"SciPy": peer.scipy(lambda r, a, b: r.align_vectors(a, b)[0])},
         precisions=BOTH,
+        moves=Moves(6, 0),
         compare=rotation_difference,
     ),
 ]
