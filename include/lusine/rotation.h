@@ -23,7 +23,8 @@ typedef struct lu_strided {
 
 // Calls lu_NAME of <lusine/laws.h> on inputs that are shared or spread out, such as one rotation
 // for many vectors, or a field of an array of structs. Result i is at `result` plus i times
-// `result_step` bytes. Fails if there is no such function, or it takes another number of inputs.
+// `result_step` bytes. Fails if there is no such function or precision, or if the function takes
+// another number of inputs.
 LU_API lu_status lu_call_strided(const char *name, lu_precision precision, size_t count,
                                  int input_count, const lu_strided *inputs, void *result,
                                  ptrdiff_t result_step);

@@ -39,6 +39,12 @@ static const lu_law *find_law(const char *name) {
 
 lu_status lu_call_strided(const char *name, lu_precision precision, size_t count, int input_count,
                           const lu_strided *inputs, void *result, ptrdiff_t result_step) {
+  if (!name) {
+    return lu_fail(LU_BAD_INPUT, "the function's name is NULL");
+  }
+  if (precision != LU_SINGLE && precision != LU_DOUBLE) {
+    return lu_fail(LU_BAD_INPUT, "%d is not a precision", (int)precision);
+  }
   const lu_law *law = find_law(name);
   if (!law || !lu_is_elementwise(law)) {
     return lu_fail(LU_BAD_INPUT, "no elementwise function is called \"%s\"", name);

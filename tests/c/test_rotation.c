@@ -94,6 +94,9 @@ static void test_strided(void) {
   CHECK(strstr(lu_error_message(), "\"stop\""));
   CHECK(lu_call_strided("step", LU_DOUBLE, 1, 2, inputs, results, 0) == LU_BAD_INPUT);
   CHECK(strstr(lu_error_message(), "takes 3 inputs"));
+  CHECK(lu_call_strided(NULL, LU_DOUBLE, 1, 3, inputs, results, 0) == LU_BAD_INPUT);
+  CHECK(lu_call_strided("step", (lu_precision)8, 1, 3, inputs, results, 0) == LU_BAD_INPUT);
+  CHECK(strstr(lu_error_message(), "8 is not a precision"));
 }
 
 static void test_euler(void) {
