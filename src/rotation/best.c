@@ -1,5 +1,5 @@
-// The rotation that scores highest by a profile. The score is a quadratic form in the quaternion
-// (Davenport's), so the answer is an eigenvector, found here by Jacobi's method.
+// The rotation that scores highest by a quadratic form in its quaternion. That is an eigenvector,
+// found here by Jacobi's method.
 #include "rotation/rotation.h"
 
 #include <float.h>
@@ -12,7 +12,7 @@ enum {
   MAX_TURNS = 500
 };
 
-// Scores of a profile scaled to 1 that are this close differ only by the rounding of its sums.
+// Scores of a form scaled to 1 that are this close differ only by the rounding of its sums.
 static const double tie = 64 * DBL_EPSILON;
 
 // Orthonormal quaternions that span the rotations still in the running, and a form in that basis.
@@ -26,23 +26,22 @@ static double dot(const double a[4], const double b[4]) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-static void score_by_profile(contest *c, const lu_profile *profile) {
+// Brings the largest entry near 1, without rounding.
+static void rescale(const double entries[4][4], double scaled[4][4]) {
   double largest = DBL_MIN;
-  for (int i = 0; i < 9; i++) {
-    largest = fmax(largest, fabs(profile->entries[i]));
+  for (int i = 0; i < 16; i++) {
+    double size = fabs(entries[i / 4][i % 4]);
+    largest = size > largest ? size : largest;
   }
   double scale = ldexp(1, -ilogb(largest));
-  double b[3][3];
-  for (int i = 0; i < 9; i++) {
-    b[i / 3][i % 3] = profile->entries[i] * scale;
+  for (int i = 0; i < 16; i++) {
+    scaled[i / 4][i % 4] = entries[i / 4][i % 4] * scale;
   }
+}
 
-  const double k[4][4] = {
-      {b[0][0] - b[1][1] - b[2][2], b[1][0] + b[0][1], b[0][2] + b[2][0], b[2][1] - b[1][2]},
-      {b[1][0] + b[0][1], b[1][1] - b[0][0] - b[2][2], b[2][1] + b[1][2], b[0][2] - b[2][0]},
-      {b[0][2] + b[2][0], b[2][1] + b[1][2], b[2][2] - b[0][0] - b[1][1], b[1][0] - b[0][1]},
-      {b[2][1] - b[1][2], b[0][2] - b[2][0], b[1][0] - b[0][1], b[0][0] + b[1][1] + b[2][2]},
-  };
+static void score_by(contest *c, const lu_form *form) {
+  double k[4][4];
+  rescale(form->entries, k);
   for (int i = 0; i < c->count; i++) {
     const double *q = c->basis[i];
     const double image[4] = {dot(k[0], q), dot(k[1], q), dot(k[2], q), dot(k[3], q)};
@@ -138,12 +137,54 @@ static void pick_smallest(const contest *c, double best[4]) {
   }
 }
 
-void lu_best_rotation(int count, const lu_profile *profiles, double best[4]) {
+void lu_best_rotation(int count, const lu_form *forms, double best[4]) {
   contest c = {.count = 4, .basis = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
   for (int i = 0; i < count && c.count > 1; i++) {
-    score_by_profile(&c, &profiles[i]);
+    score_by(&c, &forms[i]);
     diagonalize(&c);
     keep_leaders(&c);
   }
   pick_smallest(&c, best);
+}
+
+// Davenport's.
+lu_form lu_form_of_pairs(const lu_moments *moments) {
+  const double(*b)[4] = moments->entries;
+  return (lu_form){{
+      {b[0][0] - b[1][1] - b[2][2], b[1][0] + b[0][1], b[0][2] + b[2][0], b[2][1] - b[1][2]},
+      {b[1][0] + b[0][1], b[1][1] - b[0][0] - b[2][2], b[2][1] + b[1][2], b[0][2] - b[2][0]},
+      {b[0][2] + b[2][0], b[2][1] + b[1][2], b[2][2] - b[0][0] - b[1][1], b[1][0] - b[0][1]},
+      {b[2][1] - b[1][2], b[0][2] - b[2][0], b[1][0] - b[0][1], b[0][0] + b[1][1] + b[2][2]},
+  }};
+}
+
+// By the power method. Each product gains three digits or more, if the answer is yes.
+bool lu_find_lone_pair(const lu_moments *moments, double pair[2][3]) {
+  double b[4][4];
+  rescale(moments->entries, b);
+  double squares[] = {dot(b[0], b[0]), dot(b[1], b[1]), dot(b[2], b[2])};
+  int longest = squares[1] > squares[0];
+  longest = squares[2] > squares[longest] ? 2 : longest;
+  double left[4] = {0};
+  double right[4];
+  memcpy(right, b[longest], sizeof right);
+  for (int round = 0; round < 3; round++) {
+    for (int i = 0; i < 3; i++) {
+      left[i] = dot(b[i], right);
+    }
+    for (int i = 0; i < 3; i++) {
+      right[i] = b[0][i] * left[0] + b[1][i] * left[1] + b[2][i] * left[2];
+    }
+  }
+
+  // The squares of the singular values add up to those of the entries.
+  double whole = squares[0] + squares[1] + squares[2];
+  if (!(dot(right, right) > (1 - 1e-6) * whole * dot(left, left))) {
+    return false;
+  }
+  for (int i = 0; i < 3; i++) {
+    pair[0][i] = left[i] / sqrt(dot(left, left));
+    pair[1][i] = right[i] / sqrt(dot(right, right));
+  }
+  return true;
 }

@@ -1,22 +1,22 @@
-// Means of rotations and alignment of vectors. Both sum a profile and take its best rotation.
+// Means of rotations and alignment of vectors. Both sum moments, and take their best rotation.
 //
-// The first sum trusts its input. Only if it comes out NaN, huge or tiny is the input searched for
-// a fault, and summed again at a safe scale.
+// The first sum trusts its input. Only if it comes out doubtful, NaN, huge or tiny is the input
+// searched for a fault, and summed again at a safe scale.
 #include <lusine/rotation.h>
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "laws/kernels.h"
 #include "rotation/rotation.h"
 
+#include <float.h>
+#include <lusine/laws.h>
 #include <math.h>
 #include <string.h>
 
 // How a sum is cut depends only on the count, so its bits do not depend on the threads.
 enum {
-  SLICE = 256,       // Items whose terms fit the first-level cache.
-  CHAINS = 4,        // Running sums side by side, so that no addition waits for the one before.
-  LEAST_PART = 8192, // Items worth another thread's while.
+  SLICE = 512,        // Items that are added in turn. More would gather rounding errors.
+  LEAST_PART = 16384, // Items worth another thread's while.
   MOST_PARTS = 128,
 };
 
@@ -27,27 +27,31 @@ typedef enum rank {
   INFINITE_ONLY, // Each counts as 1.
 } rank;
 
-// One of a law's inputs: the weights, then the quaternions or the vectors.
+// The weights, then the quaternions or the vectors.
 typedef struct column {
   const char *what;
   const void *data;
   int width;
-  int shift; // Its numbers are multiplied by 2 to this power.
+  int shift;          // Its numbers are multiplied by 2 to this power.
+  const double *axis; // If not NULL, only the part of each vector across it counts.
 } column;
 
 typedef struct fit {
-  const lu_law *law;
   lu_precision precision;
   size_t count;
   int column_count;
   column columns[3];
   rank rank;
   size_t part_size;
-  lu_profile *parts;
+  lu_moments *parts;
 } fit;
 
 static size_t least(size_t a, size_t b) {
   return a < b ? a : b;
+}
+
+static bool holds_rotations(const column *c) {
+  return c->width == 4;
 }
 
 static double number_at(const fit *f, const column *c, size_t index) {
@@ -63,71 +67,74 @@ static double weight_at(const fit *f, size_t item) {
   return f->rank == FINITE_ONLY && weight == INFINITY ? 0 : weight;
 }
 
-// A column's items as the law takes them: where they lie, or else converted into `buffer`.
-static lu_operand slice(const fit *f, int index, size_t begin, size_t count, double *buffer) {
-  static const double one = 1;
-  const column *c = &f->columns[index];
-  size_t first = begin * c->width;
-  if (!c->data) {
-    return lu_shared(&one);
+// A vector that is along the axis to within its own precision has no part across it.
+static void keep_across(const fit *f, const double *axis, double *restrict v) {
+  double along = v[0] * axis[0] + v[1] * axis[1] + v[2] * axis[2];
+  double rest = 0;
+  for (int k = 0; k < 3; k++) {
+    v[k] -= along * axis[k];
+    rest += fabs(v[k]);
   }
-  if (f->rank != AS_GIVEN) {
-    for (size_t i = 0; i < count * c->width; i++) {
-      size_t item = begin + i / c->width;
-      double number = index == 0 ? weight_at(f, item) : number_at(f, c, first + i);
-      // An item without weight had no say in the shift, which could make it overflow.
-      buffer[i] = weight_at(f, item) > 0 ? ldexp(number, c->shift) : number;
-    }
-  } else if (f->precision == LU_SINGLE) {
-    for (size_t i = 0; i < count * c->width; i++) {
-      buffer[i] = ((const float *)c->data)[first + i];
-    }
-  } else {
-    return lu_packed(LU_DOUBLE, (const double *)c->data + first, c->width);
+  if (rest <= 16 * (f->precision == LU_SINGLE ? FLT_EPSILON : DBL_EPSILON) * fabs(along)) {
+    memset(v, 0, 3 * sizeof *v);
   }
-  return lu_packed(LU_DOUBLE, buffer, c->width);
 }
 
-static double total(size_t count, const double *numbers) {
-  typedef double pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
-  const pair *pairs = (const pair *)numbers;
-  pair sums[CHAINS] = {0};
-  size_t rounds = count / (2 * CHAINS);
-  for (size_t i = 0; i < rounds; i++) {
-    for (int k = 0; k < CHAINS; k++) {
-      sums[k] += pairs[i * CHAINS + k];
-    }
+static void prepare(const fit *f, const column *c, size_t begin, size_t count,
+                    double *restrict numbers) {
+  size_t width = c->width;
+  for (size_t i = 0; i < count * width; i++) {
+    numbers[i] = c == f->columns ? weight_at(f, begin + i) : number_at(f, c, begin * width + i);
   }
-  double sum = 0;
-  for (size_t i = rounds * 2 * CHAINS; i < count; i++) {
-    sum += numbers[i];
+  for (size_t i = 0; c->shift != 0 && i < count * width; i++) {
+    // An item without weight had no say in the shift, which could make it overflow.
+    numbers[i] = ldexp(numbers[i], weight_at(f, begin + i / width) > 0 ? c->shift : 0);
   }
-  for (int k = 1; k < CHAINS; k++) {
-    sums[0] += sums[k];
+  for (size_t i = 0; c->axis && i < count; i++) {
+    keep_across(f, c->axis, numbers + 3 * i);
   }
-  return sum + (sums[0][0] + sums[0][1]);
 }
 
-static lu_profile sum_part(const fit *f, size_t begin, size_t end) {
-  _Alignas(64) double terms[9][SLICE];
-  lu_operand operands[3 + 9];
-  for (int k = 0; k < 9; k++) {
-    operands[f->column_count + k] = lu_packed(LU_DOUBLE, terms[k], 1);
-  }
-
-  lu_profile profile = {0};
+// For items that cannot be summed as they lie. Sound ones that weigh nothing fill the last group.
+static void add_prepared(const fit *f, size_t begin, size_t count, lu_moments *moments) {
+  size_t padded = (count + LU_GROUP - 1) / LU_GROUP * LU_GROUP;
   double buffers[3][4 * SLICE];
+  for (int i = 0; i < f->column_count; i++) {
+    const column *c = &f->columns[i];
+    prepare(f, c, begin, count, buffers[i]);
+    for (size_t k = count * c->width; k < padded * c->width; k++) {
+      buffers[i][k] = i > 0;
+    }
+  }
+  bool is_mean = holds_rotations(&f->columns[1]);
+  if (is_mean && f->rank != AS_GIVEN) {
+    lu_normalize(count, buffers[1], buffers[1]);
+  }
+  lu_add_moments((lu_items){LU_DOUBLE, padded, buffers[0], buffers[1], is_mean ? NULL : buffers[2]},
+                 moments);
+}
+
+static const void *item_at(const fit *f, const column *c, size_t item) {
+  return c->data ? (const char *)c->data + item * lu_packed(f->precision, NULL, c->width).step
+                 : NULL;
+}
+
+static lu_moments sum_part(const fit *f, size_t begin, size_t end) {
+  const column *c = f->columns;
+  lu_moments moments = {0};
   for (; begin < end; begin += SLICE) {
     size_t count = least(end - begin, SLICE);
-    for (int i = 0; i < f->column_count; i++) {
-      operands[i] = slice(f, i, begin, count, buffers[i]);
+    size_t plain = f->rank == AS_GIVEN && !c[1].axis ? count - count % LU_GROUP : 0;
+    if (plain > 0) {
+      lu_add_moments((lu_items){f->precision, plain, item_at(f, &c[0], begin),
+                                item_at(f, &c[1], begin), item_at(f, &c[2], begin)},
+                     &moments);
     }
-    lu_apply_here(f->law, LU_DOUBLE, count, operands);
-    for (int k = 0; k < 9; k++) {
-      profile.entries[k] += total(count, terms[k]);
+    if (plain < count) {
+      add_prepared(f, begin + plain, count - plain, &moments);
     }
   }
-  return profile;
+  return moments;
 }
 
 static void sum_parts(void *context, size_t first, size_t last) {
@@ -137,27 +144,28 @@ static void sum_parts(void *context, size_t first, size_t last) {
   }
 }
 
-static lu_profile sum(fit f) {
-  lu_profile parts[MOST_PARTS];
+static lu_moments sum(fit f) {
+  lu_moments parts[MOST_PARTS];
   f.parts = parts;
   f.part_size = ((f.count - 1) / ((size_t)LEAST_PART * MOST_PARTS) + 1) * LEAST_PART;
   size_t part_count = (f.count - 1) / f.part_size + 1;
   lu_parallel_for(part_count, 1, sum_parts, &f);
 
   for (size_t i = 1; i < part_count; i++) {
-    for (int k = 0; k < 9; k++) {
-      parts[0].entries[k] += parts[i].entries[k];
+    for (int k = 0; k < 16; k++) {
+      parts[0].entries[k / 4][k % 4] += parts[i].entries[k / 4][k % 4];
     }
+    parts[0].is_doubtful |= parts[i].is_doubtful;
   }
   return parts[0];
 }
 
-static bool is_well_scaled(const lu_profile *profile) {
+static double size_of(const lu_moments *moments) {
   double size = 0;
-  for (int k = 0; k < 9; k++) {
-    size += fabs(profile->entries[k]);
+  for (int k = 0; k < 16; k++) {
+    size += fabs(moments->entries[k / 4][k % 4]);
   }
-  return size > 1e-150 && size < 1e150;
+  return size;
 }
 
 // The greatest magnitude in one item of a column, or NaN if it has one.
@@ -168,10 +176,6 @@ static double size_at(const fit *f, const column *c, size_t item) {
     size = magnitude > size || isnan(magnitude) ? magnitude : size;
   }
   return size;
-}
-
-static bool holds_rotations(const column *c) {
-  return c->width == 4;
 }
 
 static lu_status check(const fit *f) {
@@ -201,8 +205,8 @@ static lu_status check(const fit *f) {
   return LU_OK;
 }
 
-// The sum for one rank of weights, with the greatest number of each column brought near 1.
-static lu_profile scaled_sum(fit f, rank chosen) {
+// The fit for one rank of weights, with the greatest number of each column brought near 1.
+static fit scaled(fit f, rank chosen) {
   f.rank = chosen;
   for (int i = 0; i < f.column_count; i++) {
     column *c = &f.columns[i];
@@ -215,26 +219,58 @@ static lu_profile scaled_sum(fit f, rank chosen) {
     }
     c->shift = greatest > 0 && !holds_rotations(c) ? -ilogb(greatest) : 0;
   }
-  return sum(f);
+  return f;
+}
+
+// In order of precedence.
+typedef struct ranking {
+  int count;
+  lu_form forms[3];
+} ranking;
+
+// Where one direction outweighs all others, its rounding swamps what they say of the turn about it.
+// So it is aligned first, and the parts of the vectors across it are summed on their own.
+static void enter(ranking *r, fit f, lu_moments moments) {
+  if (size_of(&moments) == 0) {
+    return;
+  }
+  if (holds_rotations(&f.columns[1])) {
+    memcpy(r->forms[r->count++].entries, moments.entries, sizeof moments.entries);
+    return;
+  }
+  double pair[2][3];
+  if (r->count == 0 && lu_find_lone_pair(&moments, pair)) {
+    for (int k = 0; k < 9; k++) {
+      moments.entries[k / 3][k % 3] = pair[0][k / 3] * pair[1][k % 3];
+    }
+    r->forms[r->count++] = lu_form_of_pairs(&moments);
+    f.columns[1].axis = pair[0];
+    f.columns[2].axis = pair[1];
+    moments = sum(f);
+  }
+  r->forms[r->count++] = lu_form_of_pairs(&moments);
 }
 
 static lu_status solve(fit f, void *result) {
   if (f.count == 0) {
     return lu_fail(LU_BAD_INPUT, "at least one item is needed, but there are none");
   }
-  lu_profile profiles[2] = {sum(f)};
-  int count = 1;
-  if (!is_well_scaled(&profiles[0])) {
+  ranking r = {0};
+  lu_moments trusting = sum(f);
+  if (!trusting.is_doubtful && size_of(&trusting) > 1e-150 && size_of(&trusting) < 1e150) {
+    enter(&r, f, trusting);
+  } else {
     LU_TRY(check(&f));
-    count = 0;
     if (f.columns[0].data) {
-      profiles[count++] = scaled_sum(f, INFINITE_ONLY);
+      fit infinite = scaled(f, INFINITE_ONLY);
+      enter(&r, infinite, sum(infinite));
     }
-    profiles[count++] = scaled_sum(f, FINITE_ONLY);
+    fit finite = scaled(f, FINITE_ONLY);
+    enter(&r, finite, sum(finite));
   }
 
   double best[4];
-  lu_best_rotation(count, profiles, best);
+  lu_best_rotation(r.count, r.forms, best);
   for (int k = 0; k < 4; k++) {
     if (f.precision == LU_SINGLE) {
       ((float *)result)[k] = (float)best[k];
@@ -248,7 +284,6 @@ static lu_status solve(fit f, void *result) {
 static fit mean_of(lu_precision precision, size_t count, const void *quaternions,
                    const void *weights) {
   return (fit){
-      .law = &lu_law_rotation_term,
       .precision = precision,
       .count = count,
       .column_count = 2,
@@ -260,7 +295,6 @@ static fit mean_of(lu_precision precision, size_t count, const void *quaternions
 static fit alignment_of(lu_precision precision, size_t count, const void *a, const void *b,
                         const void *weights) {
   return (fit){
-      .law = &lu_law_pair_term,
       .precision = precision,
       .count = count,
       .column_count = 3,

@@ -24,13 +24,45 @@ static inline lu_operand lu_shared(const void *data) {
   return (lu_operand){.data = (void *)data};
 }
 
-// A 3 by 3 matrix B, by rows, which scores a rotation R by trace(R^T B).
-typedef struct lu_profile {
-  double entries[9];
-} lu_profile;
+// moments.c
 
-// The unit quaternion, with w not negative, that scores highest by the first profile. Each later
-// profile settles the ties of those before it, and the smallest rotation wins any that remain.
-void lu_best_rotation(int count, const lu_profile *profiles, double best[4]);
+enum {
+  LU_GROUP = 4
+};
+
+// Packed quaternions, or pairs of vectors.
+typedef struct lu_items {
+  lu_precision precision;
+  size_t count;        // A multiple of LU_GROUP.
+  const void *weights; // May be NULL.
+  const void *a;
+  const void *b; // NULL if `a` holds quaternions.
+} lu_items;
+
+// The weighted sum of q q^T for unit quaternions, or of a b^T in the first three rows and columns.
+typedef struct lu_moments {
+  double entries[4][4];
+  bool is_doubtful; // A weight had a minus sign, or a quaternion was long enough to lose its own.
+} lu_moments;
+
+void lu_add_moments(lu_items items, lu_moments *moments);
+
+// best.c
+
+// A symmetric matrix K, which scores a unit quaternion by q^T K q.
+typedef struct lu_form {
+  double entries[4][4];
+} lu_form;
+
+// The form that scores a rotation R by trace(R^T B), for the moments B of pairs.
+lu_form lu_form_of_pairs(const lu_moments *moments);
+
+// Whether the moments of pairs are nearly those of one. If so, `pair` gets its unit vectors a and
+// b, and every best rotation takes b to a.
+bool lu_find_lone_pair(const lu_moments *moments, double pair[2][3]);
+
+// The unit quaternion, with w not negative, that scores highest by the first form. Each later form
+// settles the ties of those before it, and the smallest rotation wins any that remain.
+void lu_best_rotation(int count, const lu_form *forms, double best[4]);
 
 #endif

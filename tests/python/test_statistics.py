@@ -1,5 +1,6 @@
 """random, mean and align."""
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -111,6 +112,30 @@ def test_an_infinite_weight_comes_first():
     assert Q.length(lu.rotate(q, Q.unit(b[2])) - Q.unit(a[2])) <= 2e-15
     assert Q.apart(q, Rotation.align_vectors(a, b, weights)[0].as_quat()) <= 1e-14
     assert Q.apart(lu.mean(CLUSTER[:5], weights), Q.unit(CLUSTER[2])) <= 1e-15
+
+
+def exactly_aligned(a, b, weights):
+    with mpmath.workdps(120):
+        weighted = mpmath.matrix(a.tolist()).T * mpmath.diag(weights)
+        u, _, v = mpmath.svd_r(weighted * mpmath.matrix(b.tolist()))
+        return np.array((u * mpmath.diag([1, 1, mpmath.det(u * v)]) * v).tolist(), dtype=float)
+
+
+@pytest.mark.parametrize("heavy", [1e4, 1e6, 1e10, 1e14, 1e20, 1e60])
+@pytest.mark.parametrize("count", [2, 5])
+def test_a_heavy_pair_leaves_the_turn_about_it_to_the_rest(heavy, count):
+    for first in range(0, 50, count):
+        a, b = Q.unit(A[first : first + count]), Q.unit(B[first : first + count])
+        weights = [1.0, heavy, 0.5, 2.0, 1.0][:count]
+        want = exactly_aligned(a, b, weights)
+        assert np.abs(Q.matrix(lu.align(a, b, weights)) - want).max() <= 1e-14
+        assert np.abs(Q.matrix(lu.align(a * 1e200, b, weights)) - want).max() <= 1e-14
+
+
+def test_vectors_in_line_to_within_their_precision_give_the_shortest_turn():
+    for dtype in np.float32, np.float64:
+        a, b = (np.outer([1, 3, -0.7], v[0]).astype(dtype) for v in (A, B))
+        assert Q.apart(lu.align(a, b), lu.align(A[0], B[0])) <= 8 * np.finfo(dtype).eps
 
 
 def test_rotations_that_cancel_have_the_identity_for_a_mean():
