@@ -54,10 +54,15 @@ def integrate(
     """
     if hold not in _HOLDS:
         raise ValueError(f"hold must be False, True, 'after' or 'before', not {hold!r}")
-    start = (0.0, 0.0, 0.0, 1.0) if initial is None else _one_quaternion(initial)
+    start = None if initial is None else _one_quaternion(initial)
+    q: Floats | None = _lusine.integrate(t, w, start, frame, _HOLDS[hold])
+    if q is not None:
+        return q
     rates = np.asarray(as_array(w))
-    q = _lusine.integrate(key_seconds(t)[0], as_rows("w", rates, 3), start, frame, _HOLDS[hold])
-    return q.astype(precision(rates), copy=False)
+    seconds, rows = key_seconds(t)[0], as_rows("w", rates, 3)
+    return integrate(seconds, rows, start, frame=frame, hold=hold).astype(
+        precision(rates), copy=False
+    )
 
 
 def _one_quaternion(initial: ArrayLike) -> tuple[float, ...]:

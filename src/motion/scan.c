@@ -1,6 +1,7 @@
 // The turns are cut into short runs, which are scanned side by side in vector lanes. The runs' last
 // items are then scanned in the same way, and each is carried into the next run. The cuts are
-// fixed, so threads do not change a result.
+// fixed, so threads do not change a result. A product is brought back to unit length only once,
+// when it is complete.
 #include "motion/scan.h"
 
 #include "laws/kernels.h"
@@ -22,11 +23,16 @@ typedef struct scan {
   void *context;
 } scan;
 
-void lu_compose(lu_frame frame, size_t count, lu_operand earlier, lu_operand later,
-                lu_operand both) {
+static void follow(const lu_law *product, lu_frame frame, size_t count, lu_operand earlier,
+                   lu_operand later, lu_operand both) {
   bool world = frame == LU_WORLD;
   lu_operand ports[] = {world ? later : earlier, world ? earlier : later, both};
-  lu_apply_here(&lu_law_compose, LU_DOUBLE, count, ports);
+  lu_apply_here(product, LU_DOUBLE, count, ports);
+}
+
+void lu_compose(lu_frame frame, size_t count, lu_operand earlier, lu_operand later,
+                lu_operand both) {
+  follow(&lu_law_compose, frame, count, earlier, later, both);
 }
 
 static lu_operand items(const scan *job, size_t first, size_t apart) {
@@ -43,7 +49,7 @@ static void scan_runs(void *context, size_t begin, size_t end) {
     for (size_t place = 1; place < RUN && place < count; place++) {
       size_t lanes = (count - place + RUN - 1) / RUN;
       lu_operand here = items(job, first + place, RUN);
-      lu_compose(job->frame, lanes, items(job, first + place - 1, RUN), here, here);
+      follow(&lu_law_multiply, job->frame, lanes, items(job, first + place - 1, RUN), here, here);
     }
   }
 }
@@ -62,11 +68,11 @@ static void scan_in_turn(const scan *job) {
     job->fill(job->context, 0, job->count);
   }
   bool world = job->frame == LU_WORLD;
+  lu_single_code *multiply = lu_law_multiply.code->single[lu_current_isa()][LU_DOUBLE];
   for (size_t i = 1; i < job->count; i++) {
     double *later = job->turns + i * job->stride;
     double *earlier = later - job->stride;
-    lu_apply_one(&lu_law_compose, LU_DOUBLE,
-                 (void *[]){world ? later : earlier, world ? earlier : later, later});
+    multiply((void *[]){world ? later : earlier, world ? earlier : later, later});
   }
 }
 
@@ -82,6 +88,10 @@ static void scan_level(scan job) {
                       .stride = job.stride * RUN});
     lu_parallel_for(job.count, BLOCK, carry_into_runs, &job);
   }
+  // These got no carry.
+  lu_operand rest = items(&job, 1, 1);
+  lu_apply_here(&lu_law_normalize, LU_DOUBLE, job.count < SHORT ? job.count - 1 : RUN - 1,
+                (lu_operand[]){rest, rest});
 }
 
 void lu_scan_turns(lu_frame frame, size_t count, double *turns, lu_range_work *fill,

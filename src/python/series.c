@@ -45,15 +45,30 @@ static PyObject *finish(PyThreadState *thread, lu_status status, PyArrayObject *
   return lu_py_result_or_raise(status, (PyObject *)results);
 }
 
-static PyObject *integrate(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static bool is_packed(PyObject *object, int axes) {
+  PyArrayObject *array = (PyArrayObject *)object;
+  return PyArray_CheckExact(object) && PyArray_TYPE(array) == NPY_DOUBLE &&
+         PyArray_ISCARRAY_RO(array) && PyArray_NDIM(array) == axes;
+}
+
+// Gives None for arrays that need converting, so that the usual call is spared the package's
+// checks.
+static PyObject *integrate(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                           Py_ssize_t count) {
+  if (count != 5) {
+    return PyErr_Format(PyExc_TypeError, "integrate takes 5 arguments");
+  }
+  PyArrayObject *times = (PyArrayObject *)arguments[0];
+  PyArrayObject *velocities = (PyArrayObject *)arguments[1];
+  if (!is_packed(arguments[0], 1) || !is_packed(arguments[1], 2) ||
+      PyArray_DIM(velocities, 1) != 3) {
+    Py_RETURN_NONE;
+  }
   lu_integrate_def def = lu_integrate_defaults(LU_WORLD);
-  PyArrayObject *times = NULL;
-  PyArrayObject *velocities = NULL;
-  double *initial = def.initial;
+  double *q = def.initial;
   int hold = 0;
-  if (!PyArg_ParseTuple(arguments, "O&O&(dddd)O&i", to_doubles, &times, to_doubles, &velocities,
-                        &initial[0], &initial[1], &initial[2], &initial[3], to_frame, &def.frame,
-                        &hold) ||
+  if ((arguments[2] != Py_None && !PyArg_Parse(arguments[2], "(dddd)", q, q + 1, q + 2, q + 3)) ||
+      !to_frame(arguments[3], &def.frame) || !PyArg_Parse(arguments[4], "i", &hold) ||
       !has_row_for_each(times, velocities, 3, "angular velocities")) {
     return NULL;
   }
@@ -193,7 +208,7 @@ static PyObject *sample_vector_spline(PyObject *Py_UNUSED(module), PyObject *arg
 }
 
 static PyMethodDef functions[] = {
-    {"integrate", integrate, METH_VARARGS, NULL},
+    {"integrate", (PyCFunction)(void (*)(void))integrate, METH_FASTCALL, NULL},
     {"velocity_of_components", velocity_of_components, METH_VARARGS, NULL},
     {"torque", torque, METH_VARARGS, NULL},
     {"arrivals", arrivals, METH_O, NULL},
