@@ -33,7 +33,7 @@ double *seconds_of(const lu_table *table) {
   const lu_time *times = table->recording.times;
   double *seconds = allocate(table->recording.count, sizeof *seconds);
   for (size_t i = 0; i < table->recording.count; i++) {
-    seconds[i] = lu_seconds_between(times[0], times[i]);
+    seconds[i] = lu_elapsed(times[0], times[i]);
     if (i > 0 && seconds[i] <= seconds[i - 1]) {
       fail("%s: the times %s and %s are too close to tell apart", table->name,
            spell_time(table, times[i - 1]), spell_time(table, times[i]));

@@ -5,22 +5,21 @@ enum {
   LONGEST_NUMBER = 400
 };
 
-static bool same_letters(const char *text, const char *lower, size_t length) {
-  for (size_t i = 0; i < length; i++) {
-    if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] + ('a' - 'A') : text[i]) != lower[i]) {
-      return false;
-    }
-  }
-  return true;
+static char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? (char)(c + ('a' - 'A')) : c;
 }
 
 bool lu_is_listed(lu_chars word, const char *list) {
   while (*list) {
-    size_t length = strcspn(list, " ");
-    if (length == lu_length_of(word) && same_letters(word.begin, list, length)) {
+    const char *at = word.begin;
+    for (; at < word.end && *list && *list != ' ' && lower(*at) == *list; at++) {
+      list++;
+    }
+    if (at == word.end && (!*list || *list == ' ')) {
       return true;
     }
-    list += length + (list[length] == ' ');
+    while (*list && *list++ != ' ') {
+    }
   }
   return false;
 }
@@ -122,6 +121,13 @@ lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
     return LU_CELL_TEXT;
   }
 
+  double number = 0;
+  if (decimal_mark != ',' && lu_scan_double(cell.begin, cell.end, &number) == cell.end &&
+      !isnan(number)) {
+    *value = number;
+    return LU_CELL_NUMBER;
+  }
+
   char plain[LONGEST_NUMBER];
   size_t length = 0;
   const char *at = cell.begin;
@@ -135,7 +141,6 @@ lu_cell_kind lu_read_number(lu_chars cell, char decimal_mark, double *value) {
     plain[length++] = *at == ',' && at + 1 < cell.end ? '.' : *at;
   }
 
-  double number = 0;
   if (length > 0 && lu_scan_double(plain, plain + length, &number) == plain + length) {
     *value = isnan(number) ? NAN : number;
     return LU_CELL_NUMBER;

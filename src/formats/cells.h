@@ -81,13 +81,21 @@ static inline bool lu_end_cell_at(lu_cells *cells, const char *stop) {
     cells->at = NULL;
     return true;
   }
-  // Among blanks, only a sign or a digit shows that one space is all there is to skip.
-  bool is_tidy = cells->separator != ' ' || lu_is_digit(stop[1]) || stop[1] == '-';
+  // Among blanks, only a sign or a digit shows that one space is all there is to skip. Signs come
+  // at random, so they get no branch of their own.
+  int is_tidy = (cells->separator != ' ') | (int)lu_is_digit(stop[1]) | (stop[1] == '-');
   if (*stop != cells->separator || !is_tidy) {
     return false;
   }
   cells->at = stop + 1;
   return true;
+}
+
+// The quick way for the usual cell, a number with nothing around it. It leaves any other, and any
+// that is not finite or may be an integer too long for a double.
+static inline bool lu_take_plain_number(lu_cells *cells, double *value) {
+  const char *stop = lu_scan_double(cells->at, cells->end, value);
+  return stop && fabs(*value) < 0x1p53 && lu_end_cell_at(cells, stop);
 }
 
 #endif

@@ -32,6 +32,22 @@ static void report(lu_reader *reader, tally t, const char *done, const char *thi
   }
 }
 
+static double dot(const double *a, const double *b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+// Nearly every row is sound, which one sum shows sooner than a test of each number.
+static inline bool is_plainly_sound(const lu_reader *reader, size_t row) {
+  const double *q = reader->values[LU_ROLE_QUATERNION];
+  const double *x = reader->values[LU_ROLE_POSITION];
+  const double *w = reader->values[LU_ROLE_RATE];
+  double square = q ? dot(q + 4 * row, q + 4 * row) : 1;
+  double sum = square + (x ? x[3 * row] + x[3 * row + 1] + x[3 * row + 2] : 0) +
+               (w ? w[3 * row] + w[3 * row + 1] + w[3 * row + 2] : 0);
+  return square > 0 && isfinite(sum) &&
+         (!reader->times || reader->times[row].nanoseconds != LU_NO_TIME);
+}
+
 bool lu_is_lost(const lu_reader *reader, lu_role role, size_t row) {
   const double *values = lu_row_of(reader, role, row);
   bool is_finite = true;
@@ -84,7 +100,10 @@ static void drop_lost_rows(lu_reader *reader, bool needs_orientations, bool need
   tally lost = {0};
   tally placeless = {0};
   size_t kept = 0;
-  for (size_t row = 0; row < reader->count; row++) {
+  while (kept < reader->count && is_plainly_sound(reader, kept)) {
+    kept++;
+  }
+  for (size_t row = kept; row < reader->count; row++) {
     if ((needs_orientations && lu_is_lost(reader, LU_ROLE_QUATERNION, row)) ||
         (needs_rates && lu_is_lost(reader, LU_ROLE_RATE, row))) {
       count_in(&lost, reader, row);
@@ -195,7 +214,25 @@ static int by_length(const void *a, const void *b) {
 }
 
 static double step_before(const lu_reader *reader, size_t row) {
-  return lu_seconds_between(reader->times[row - 1], reader->times[row]);
+  return lu_elapsed(reader->times[row - 1], reader->times[row]);
+}
+
+// Whether the times increase, by steps of which none could be a dropout.
+static bool is_steady(const lu_reader *reader) {
+  uint64_t least = UINT64_MAX;
+  uint64_t most = 0;
+  for (size_t row = 1; row < reader->count; row++) {
+    int64_t before = reader->times[row - 1].nanoseconds;
+    int64_t now = reader->times[row].nanoseconds;
+    if (now <= before) {
+      return false;
+    }
+    uint64_t step = (uint64_t)now - (uint64_t)before;
+    least = step < least ? step : least;
+    most = step > most ? step : most;
+  }
+  // Fractions of a nanosecond may add to the one and take from the other.
+  return most / DROPOUT_FACTOR + 2 < least;
 }
 
 static void report_dropouts(lu_reader *reader) {
@@ -220,10 +257,6 @@ static void report_dropouts(lu_reader *reader) {
                 dropouts, dropouts == 1 ? ", of" : "s, the longest of",
                 step_before(reader, longest), reader->line_numbers[longest], usual);
   }
-}
-
-static double dot(const double *a, const double *b) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
 // Signs that came from a matrix or from angles are not the file's, so their flips go unreported.
@@ -300,7 +333,7 @@ void lu_clean_rows(lu_reader *reader) {
   }
 
   drop_lost_rows(reader, needs_orientations, needs_rates);
-  if (reader->times) {
+  if (reader->times && !is_steady(reader)) {
     if (reader->def->sort) {
       sort_rows(reader);
     }

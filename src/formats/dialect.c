@@ -3,22 +3,37 @@
 
 #include <stdlib.h>
 
-static bool is_value(lu_chars cell) {
+static void count_cell(lu_census *census, lu_chars cell) {
   double number = 0;
   lu_time time;
   lu_clock clock;
-  return lu_read_number(cell, 0, &number) == LU_CELL_NUMBER || lu_read_date(cell, &time, &clock) ||
-         lu_read_time(cell, 0, 0, &time);
+  if (lu_read_number(cell, 0, &number) == LU_CELL_NUMBER) {
+    census->values++;
+    census->points += lu_holds(cell, '.');
+    census->commas += lu_holds(cell, ',');
+  } else if (lu_read_date(cell, &time, &clock) || lu_read_time(cell, 0, 0, &time)) {
+    census->values++;
+  } else {
+    census->texts++;
+  }
 }
 
 lu_census lu_take_census(lu_chars line, char separator) {
   lu_census census = {0};
   lu_cells cells = lu_cells_of(line, separator);
   for (size_t i = 1; cells.at; i++) {
+    const char *begin = cells.at;
+    double number = 0;
+    if (lu_take_plain_number(&cells, &number)) {
+      census.cells = i;
+      census.values++;
+      census.points += lu_holds((lu_chars){begin, cells.at ? cells.at : cells.end}, '.');
+      continue;
+    }
     lu_chars cell = lu_next_cell(&cells);
     if (lu_length_of(cell) > 0) {
       census.cells = i;
-      *(is_value(cell) ? &census.values : &census.texts) += 1;
+      count_cell(&census, cell);
     }
   }
   return census;
@@ -35,38 +50,39 @@ static size_t end_of_sample(const lu_reader *reader) {
 
 // The separator that frees the most values. Blanks also part the words of a text, and commas the
 // halves of a number, so each must do better than those before it.
-static char find_separator(const lu_reader *reader, size_t end) {
+static char find_separator(lu_reader *reader, size_t end, lu_census **best_censuses) {
+  lu_chars sample = {reader->lines[0].chars.begin, reader->lines[end - 1].chars.end};
   char best = ' ';
   size_t best_score = 0;
   for (const char *separator = "\t;|, "; *separator; separator++) {
+    bool is_blank = *separator == ' ';
+    if (!is_blank && !lu_holds(sample, *separator)) {
+      continue;
+    }
+    lu_census *censuses = LU_NEW(reader->arena, lu_census, end);
     size_t score = 0;
     for (size_t i = 0; i < end; i++) {
       lu_line line = reader->lines[i];
-      if (!line.is_comment && (*separator == ' ' || lu_holds(line.chars, *separator))) {
-        score += lu_take_census(line.chars, *separator).values * (*separator == ' ' ? 2 : 3);
+      if (!line.is_comment) {
+        censuses[i] = lu_take_census(line.chars, *separator);
+        score += censuses[i].values * (is_blank ? 2 : lu_holds(line.chars, *separator) ? 3 : 0);
       }
     }
-    if (score > best_score) {
+    if (score > best_score || (is_blank && best_score == 0)) {
       best = *separator;
       best_score = score;
+      *best_censuses = censuses;
     }
   }
   return best;
 }
 
-static char find_decimal_mark(const lu_reader *reader, size_t end, char separator) {
+static char find_decimal_mark(const lu_census *censuses, size_t first, size_t end, char separator) {
   size_t points = 0;
   size_t commas = 0;
-  for (size_t i = reader->first_row; i < end; i++) {
-    lu_cells cells = lu_cells_of(reader->lines[i].chars, separator);
-    while (cells.at && !reader->lines[i].is_comment) {
-      lu_chars cell = lu_next_cell(&cells);
-      double number = 0;
-      if (lu_read_number(cell, 0, &number) == LU_CELL_NUMBER) {
-        points += lu_holds(cell, '.');
-        commas += lu_holds(cell, ',');
-      }
-    }
+  for (size_t i = first; i < end; i++) {
+    points += censuses[i].points;
+    commas += censuses[i].commas;
   }
   if (commas > points) {
     return ',';
@@ -80,9 +96,12 @@ static int by_size(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static size_t upper_median(size_t *counts, size_t count) {
-  qsort(counts, count, sizeof *counts, by_size);
-  return counts[count / 2];
+// Nearly all rows are alike, and then there is nothing to sort.
+static size_t ranked(size_t *counts, size_t count, size_t rank) {
+  if (memcmp(counts, counts + 1, (count - 1) * sizeof *counts) != 0) {
+    qsort(counts, count, sizeof *counts, by_size);
+  }
+  return counts[rank];
 }
 
 // What a row is like, judged by those lines that have at least half as many values as the fullest.
@@ -107,9 +126,9 @@ static lu_census usual_row(lu_reader *reader, const lu_census *censuses, size_t 
     }
   }
   // Where there are few lines, one of them may be a title with a number in it.
-  qsort(texts, count, sizeof *texts, by_size);
-  return (lu_census){upper_median(cells, count), upper_median(values, count),
-                     texts[(count - 1) / 2]};
+  return (lu_census){.cells = ranked(cells, count, count / 2),
+                     .values = ranked(values, count, count / 2),
+                     .texts = ranked(texts, count, (count - 1) / 2)};
 }
 
 // A title may have numbers in it, and a row may have a mistake.
@@ -135,20 +154,14 @@ static size_t first_full_row(const lu_census *censuses, size_t end, lu_census us
 
 size_t lu_find_dialect(lu_reader *reader) {
   size_t end = end_of_sample(reader);
-  char separator = find_separator(reader, end);
-  lu_census *censuses = LU_NEW(reader->arena, lu_census, end);
-  for (size_t i = 0; i < end; i++) {
-    if (!reader->lines[i].is_comment) {
-      censuses[i] = lu_take_census(reader->lines[i].chars, separator);
-    }
-  }
-
+  lu_census *censuses = NULL;
+  char separator = find_separator(reader, end, &censuses);
   lu_census usual = usual_row(reader, censuses, end);
   reader->first_row = first_full_row(censuses, end, usual);
   if (reader->first_row == end) {
     lu_reject(reader, 0, "its lines are too unlike each other to be a table");
   }
   reader->table->layout.dialect =
-      (lu_dialect){separator, find_decimal_mark(reader, end, separator)};
+      (lu_dialect){separator, find_decimal_mark(censuses, reader->first_row, end, separator)};
   return usual.cells;
 }

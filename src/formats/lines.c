@@ -121,16 +121,18 @@ static bool take_line(lu_reader *reader) {
   return true;
 }
 
+static void take_lines(lu_reader *reader) {
+  while (reader->line_count < LU_BATCH_LINES && lu_length_of(reader->unread) > 0 &&
+         take_line(reader)) {
+  }
+}
+
 bool lu_next_lines(lu_reader *reader) {
   reader->line_count = 0;
-  while (reader->line_count == 0 && (lu_length_of(reader->unread) > 0 || !feof(reader->stream))) {
-    if (lu_length_of(reader->unread) <= LU_MAX_LINE_SIZE + LONGEST_QUOTED_TEXT &&
-        !feof(reader->stream)) {
-      refill(reader);
-    }
-    while (reader->line_count < LU_BATCH_LINES && lu_length_of(reader->unread) > 0 &&
-           take_line(reader)) {
-    }
+  take_lines(reader);
+  while (reader->line_count == 0 && !feof(reader->stream)) {
+    refill(reader);
+    take_lines(reader);
   }
 
   lu_progress progress = reader->def->progress;

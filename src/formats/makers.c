@@ -84,7 +84,7 @@ static bool is_surely_tum(const lu_reader *reader) {
                       strcasestr(reader->preamble, "w x y z");
   size_t fitting = unit_rows(reader, 4, true);
   return lu_is_blank(reader->table->layout.dialect.separator) && !says_w_first && fitting > 0 &&
-         fitting >= unit_rows(reader, 1, false);
+         (fitting == reader->sample_rows || fitting >= unit_rows(reader, 1, false));
 }
 
 static void name_columns(lu_reader *reader, const char *names) {

@@ -71,8 +71,10 @@ static lu_column_unit find_unit(lu_chars text) {
       squashed[length++] = *c;
     }
   }
-  for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-    if (lu_is_listed((lu_chars){squashed, squashed + length}, units[i].spellings)) {
+  squashed[length] = '\0';
+  for (size_t i = 0; length > 0 && i < sizeof units / sizeof *units; i++) {
+    // The search is only there to be quick.
+    if (strstr(units[i].spellings, squashed) && lu_is_any_of(squashed, units[i].spellings)) {
       return units[i].unit;
     }
   }

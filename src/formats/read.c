@@ -1,6 +1,8 @@
 // Takes a file through the stages of reading, and owns their memory.
 #include "formats/reader.h"
 
+#include "base/pages.h"
+
 #include <lusine/rotation.h>
 #include <stdlib.h>
 
@@ -37,7 +39,7 @@ void lu_insist(lu_reader *reader, lu_status status) {
 }
 
 void *lu_resize(lu_reader *reader, void *items, size_t count, size_t size) {
-  void *resized = realloc(items, count * size);
+  void *resized = lu_resize_array(items, count, size);
   if (!resized) {
     lu_insist(reader, lu_out_of_memory());
   }

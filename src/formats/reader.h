@@ -123,6 +123,8 @@ typedef struct lu_census {
   size_t cells; // Up to the last that is not empty.
   size_t values;
   size_t texts;
+  size_t points; // The numbers with each decimal mark.
+  size_t commas;
 } lu_census;
 
 lu_census lu_take_census(lu_chars line, char separator);

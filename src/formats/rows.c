@@ -18,8 +18,17 @@ typedef struct fault {
   lu_chars cell;
 } fault;
 
+// Where a column's numbers go.
+typedef struct slot {
+  double *first; // In the batch's first row. NULL unless a plain number needs only its scale.
+  size_t step;
+  double scale;
+  bool is_plain_time;
+} slot;
+
 typedef struct batch {
   const lu_reader *reader;
+  slot *slots;
   atomic_bool has_fault;
 } batch;
 
@@ -53,22 +62,42 @@ static double *value_of(const lu_reader *reader, const lu_column *column, size_t
   return lu_row_of(reader, column->role, row) + column->index;
 }
 
-// The quick way for the usual cell, a number with nothing around it. It leaves any other.
-static bool parse_plain_cell(const lu_reader *reader, const lu_column *column, size_t row,
-                             lu_cells *cells) {
+static void find_slots(const batch *b) {
+  const lu_reader *reader = b->reader;
   const lu_layout *layout = &reader->table->layout;
-  if (layout->dialect.decimal_mark == ',' || column->role == LU_ROLE_NONE ||
-      column->content == LU_CONTENT_TEXT) {
-    return false;
+  for (size_t i = 0; i < layout->count && layout->dialect.decimal_mark != ','; i++) {
+    const lu_column *column = &layout->columns[i];
+    if (column->role == LU_ROLE_TIME) {
+      b->slots[i].is_plain_time = !layout->clock.is_dated;
+    } else if (column->role != LU_ROLE_NONE && column->content != LU_CONTENT_TEXT) {
+      b->slots[i] = (slot){.first = value_of(reader, column, reader->count),
+                           .step = reader->widths[column->role],
+                           .scale = column->scale};
+    }
   }
-  if (column->role == LU_ROLE_TIME) {
-    const char *stop = lu_scan_plain_time(cells->at, layout->clock.exponent, &reader->times[row]);
-    return stop && !layout->clock.is_dated && lu_end_cell_at(cells, stop);
+}
+
+// Moves past the usual cells from column `i` on, and gives the column at which they end.
+static inline size_t parse_plain_cells(const batch *b, size_t index, size_t i, lu_cells *rest) {
+  const lu_reader *reader = b->reader;
+  const lu_layout *layout = &reader->table->layout;
+  lu_cells cells = *rest;
+  for (; i < layout->count && cells.at; i++) {
+    const slot *s = &b->slots[i];
+    double value = 0;
+    if (s->first && lu_take_plain_number(&cells, &value)) {
+      s->first[index * s->step] = value * s->scale;
+      continue;
+    }
+    const char *stop = s->is_plain_time ? lu_scan_plain_time(cells.at, layout->clock.exponent,
+                                                             &reader->times[reader->count + index])
+                                        : NULL;
+    if (!stop || !lu_end_cell_at(&cells, stop)) {
+      break;
+    }
   }
-  double value = 0;
-  const char *stop = lu_scan_double(cells->at, cells->end, &value);
-  *value_of(reader, column, row) = value * column->scale;
-  return stop && fabs(value) < 0x1p53 && lu_end_cell_at(cells, stop);
+  rest->at = cells.at;
+  return i;
 }
 
 static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t row,
@@ -90,20 +119,19 @@ static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t 
   return kind != LU_CELL_TEXT;
 }
 
-static bool parse_row(const lu_reader *reader, size_t index, fault *f) {
+static bool parse_row(const batch *b, size_t index, fault *f) {
+  const lu_reader *reader = b->reader;
   const lu_layout *layout = &reader->table->layout;
   size_t row = reader->count + index;
   reader->line_numbers[row] = reader->lines[index].number;
   lu_cells cells = lu_cells_of(reader->lines[index].chars, layout->dialect.separator);
-  for (size_t i = 0; i < layout->count; i++) {
+  for (size_t i = 0; (i = parse_plain_cells(b, index, i, &cells)) < layout->count; i++) {
     if (!cells.at) {
       return false;
     }
-    if (!parse_plain_cell(reader, &layout->columns[i], row, &cells)) {
-      *f = (fault){i, lu_next_cell(&cells)};
-      if (!parse_cell(reader, &layout->columns[i], row, f->cell)) {
-        return false;
-      }
+    *f = (fault){i, lu_next_cell(&cells)};
+    if (!parse_cell(reader, &layout->columns[i], row, f->cell)) {
+      return false;
     }
   }
   while (cells.at) {
@@ -118,7 +146,7 @@ static void parse_rows(void *context, size_t begin, size_t end) {
   batch *b = context;
   fault f;
   for (size_t i = begin; i < end; i++) {
-    if (!parse_row(b->reader, i, &f)) {
+    if (!parse_row(b, i, &f)) {
       b->has_fault = true;
       return;
     }
@@ -154,11 +182,11 @@ static const char *expectation(const lu_layout *layout, const lu_column *column,
   return is_time ? "a time: write a number, or a date as 2024-03-15T10:00:00.25" : "a number";
 }
 
-static _Noreturn void refuse_first_fault(lu_reader *reader) {
+static _Noreturn void refuse_first_fault(lu_reader *reader, const batch *b) {
   const lu_layout *layout = &reader->table->layout;
   size_t index = 0;
   fault f = {0};
-  while (parse_row(reader, index, &f)) {
+  while (parse_row(b, index, &f)) {
     index++;
   }
 
@@ -251,13 +279,14 @@ static void drop_comments(lu_reader *reader, size_t first) {
 
 void lu_read_rows(lu_reader *reader) {
   size_t first = reader->first_row;
+  batch b = {.reader = reader, .slots = LU_NEW(reader->arena, slot, reader->table->layout.count)};
   do {
     drop_comments(reader, first);
     make_room(reader);
-    batch b = {.reader = reader};
+    find_slots(&b);
     lu_parallel_for(reader->line_count, ROWS_WORTH_A_THREAD, parse_rows, &b);
     if (b.has_fault) {
-      refuse_first_fault(reader);
+      refuse_first_fault(reader, &b);
     }
     keep_texts(reader);
     reader->count += reader->line_count;

@@ -44,6 +44,14 @@ static inline bool lu_is_before(lu_time a, lu_time b) {
          (a.nanoseconds == b.nanoseconds && a.yoctoseconds < b.yoctoseconds);
 }
 
+// lu_seconds_between, with no call for the usual stamps.
+static inline double lu_elapsed(lu_time from, lu_time to) {
+  uint64_t nanoseconds = (uint64_t)to.nanoseconds - (uint64_t)from.nanoseconds;
+  bool is_exact = to.nanoseconds >= from.nanoseconds && nanoseconds >> 53 == 0 &&
+                  to.yoctoseconds == from.yoctoseconds;
+  return is_exact ? (double)nanoseconds / 1e9 : lu_seconds_between(from, to);
+}
+
 // The length of `count` periods, to the nearest nanosecond.
 static inline __int128 lu_periods(lu_period period, uint64_t count) {
   unsigned __int128 fractions = (unsigned __int128)count * period.fraction + (UINT64_C(1) << 63);

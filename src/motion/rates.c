@@ -1,5 +1,6 @@
 // Angular velocity from sampled orientations.
 #include "base/error.h"
+#include "base/pages.h"
 #include "laws/kernels.h"
 #include "motion/checks.h"
 #include "motion/operands.h"
@@ -24,7 +25,7 @@ lu_status lu_angular_velocity_of_components(size_t count, const double *times,
     return lu_fail(LU_BAD_INPUT, "a rate needs at least 2 orientations, but there are %zu", count);
   }
   LU_TRY(lu_check_times(count, times));
-  double *units = malloc(count * sizeof(double[8]));
+  double *units = lu_new_array(count, sizeof(double[8]));
   if (!units) {
     return lu_out_of_memory();
   }

@@ -2,6 +2,7 @@
 #include "motion/spline.h"
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "laws/kernels.h"
 #include "motion/operands.h"
 #include "motion/options.h"
@@ -183,7 +184,7 @@ static lu_status draw_segments(lu_spline *spline, const lu_spline_draft *draft,
   spline->shape = PIECES[spline->method].shape;
   spline->piece_count = spline->count - 1;
   spline->knots = spline->times;
-  spline->pieces = malloc(spline->piece_count * spline->shape->size * sizeof(double));
+  spline->pieces = lu_new_array(spline->piece_count, spline->shape->size * sizeof(double));
   if (!spline->pieces) {
     return lu_out_of_memory();
   }
@@ -254,12 +255,12 @@ lu_status lu_spline_create(const lu_spline_def *def, lu_spline **spline) {
       .outside = def->outside,
       .ends = lu_ends_of(def),
       .count = def->count,
-      .times = malloc(def->count * sizeof(double)),
-      .keys = malloc(def->count * 4 * sizeof(double)),
+      .times = lu_new_array(def->count, sizeof(double)),
+      .keys = lu_new_array(def->count, sizeof(double[4])),
   };
   lu_spline_draft draft = {
-      .chords = malloc((def->count - 1) * sizeof *draft.chords),
-      .rates = malloc(def->count * sizeof *draft.rates),
+      .chords = lu_new_array(def->count - 1, sizeof *draft.chords),
+      .rates = lu_new_array(def->count, sizeof *draft.rates),
       .def = def,
   };
 

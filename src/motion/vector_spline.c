@@ -1,5 +1,6 @@
 // Splines of ordinary vectors: cubic Hermite pieces through the caller's own rows.
 #include "base/error.h"
+#include "base/pages.h"
 #include "base/pool.h"
 #include "motion/checks.h"
 #include "motion/slopes.h"
@@ -109,7 +110,7 @@ static void cap_slopes(void *context, size_t begin, size_t end) {
 
 static lu_status find_slopes(lu_vector_spline *spline) {
   const lu_vector_spline_def *def = &spline->def;
-  spline->slopes = malloc(def->count * def->width * sizeof(double));
+  spline->slopes = lu_new_array(def->count, def->width * sizeof(double));
   if (!spline->slopes) {
     return lu_out_of_memory();
   }

@@ -1,7 +1,12 @@
 // The table reader. lusine._files makes a Recording of what it returns.
 #include "python/module.h"
 
+#include "base/pool.h"
 #include "formats/layout.h"
+
+enum {
+  TIMES_WORTH_A_THREAD = 16384
+};
 
 static void free_recording(PyObject *capsule) {
   lu_recording_free(PyCapsule_GetPointer(capsule, NULL));
@@ -20,16 +25,29 @@ static PyObject *view(PyObject *owner, void *data, size_t rows, size_t width, in
   return array;
 }
 
+typedef struct conversion {
+  const lu_time *times;
+  lu_time origin;
+  double *seconds;
+} conversion;
+
+static void convert_times(void *context, size_t begin, size_t end) {
+  conversion job = *(const conversion *)context;
+  for (size_t i = begin; i < end; i++) {
+    job.seconds[i] = lu_elapsed(job.origin, job.times[i]);
+  }
+}
+
 static PyObject *seconds_from(const lu_recording *recording, bool is_from_first) {
   if (!recording->times) {
     Py_RETURN_NONE;
   }
   npy_intp count = (npy_intp)recording->count;
   PyObject *array = PyArray_SimpleNew(1, &count, NPY_DOUBLE);
-  lu_time origin = is_from_first ? recording->times[0] : (lu_time){0};
-  for (npy_intp i = 0; array && i < count; i++) {
-    ((double *)PyArray_DATA((PyArrayObject *)array))[i] =
-        lu_seconds_between(origin, recording->times[i]);
+  if (array) {
+    conversion job = {recording->times, is_from_first ? recording->times[0] : (lu_time){0},
+                      PyArray_DATA((PyArrayObject *)array)};
+    lu_parallel_for(recording->count, TIMES_WORTH_A_THREAD, convert_times, &job);
   }
   return array;
 }
