@@ -56,7 +56,7 @@ static const char *skip_blanks(const char *at, const char *end, char except) {
 }
 
 static const char *skip_word(const char *at, const char *end) {
-  while (at < end && !lu_is_blank(*at)) {
+  while (at < end && (*at > ' ' || !lu_is_blank(*at))) {
     at++;
   }
   return at;

@@ -55,7 +55,7 @@ static size_t place_of(const lu_reader *reader, const lu_column *column) {
   return (size_t)(column - reader->table->layout.columns);
 }
 
-static lu_column *requested_column(lu_reader *reader) {
+static lu_column *requested_column(lu_reader *reader, stamps *surveyed) {
   lu_layout *layout = &reader->table->layout;
   lu_column_name wanted = lu_parse_column_name(reader->arena, reader->def->time_column);
   lu_column *found = NULL;
@@ -69,10 +69,11 @@ static lu_column *requested_column(lu_reader *reader) {
   if (!found) {
     lu_reject(reader, reader->header_line, "no column is called '%s'", reader->def->time_column);
   }
+  *surveyed = survey(reader, place_of(reader, found));
   return found;
 }
 
-static lu_column *likeliest_column(lu_reader *reader) {
+static lu_column *likeliest_column(lu_reader *reader, stamps *surveyed) {
   lu_layout *layout = &reader->table->layout;
   bool has_calendar = lu_column_called(reader, "year minute");
   lu_column *best = NULL;
@@ -95,6 +96,7 @@ static lu_column *likeliest_column(lu_reader *reader) {
     if (rank > 0 && score > best_score) {
       best = &layout->columns[i];
       best_score = score;
+      *surveyed = s;
     }
   }
   return best;
@@ -199,11 +201,10 @@ static void check_one_day(lu_reader *reader) {
   }
 }
 
-static void use_column(lu_reader *reader, lu_column *column) {
+static void use_column(lu_reader *reader, lu_column *column, stamps s) {
   lu_layout *layout = &reader->table->layout;
   size_t place = place_of(reader, column);
   const lu_column_name *name = &reader->names[place];
-  stamps s = survey(reader, place);
   const char *label =
       layout->header_mark ? lu_quoted(reader, lu_chars_of(column->name)) : "column 1";
   layout->clock = s.clock;
@@ -270,7 +271,9 @@ static void use_rate(lu_reader *reader, const char *rate) {
 
 void lu_find_clock(lu_reader *reader) {
   const lu_read_def *def = reader->def;
-  lu_column *column = def->time_column ? requested_column(reader) : likeliest_column(reader);
+  stamps s = {0};
+  lu_column *column =
+      def->time_column ? requested_column(reader, &s) : likeliest_column(reader, &s);
   if (column && (def->sample_rate || def->times)) {
     // Left out, or it would be taken for the clock of what is written.
     column->content = LU_CONTENT_STAMPS;
@@ -281,7 +284,7 @@ void lu_find_clock(lu_reader *reader) {
   if (def->times) {
     lu_append(&reader->findings, "; times from %s", def->times);
   } else if (column) {
-    use_column(reader, column);
+    use_column(reader, column, s);
   } else if (rate) {
     use_rate(reader, rate);
   } else if (reader->maker != LU_MAKER_KITTI || def->need == LU_NEED_TIMES) {
