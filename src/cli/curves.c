@@ -1,6 +1,12 @@
 // From a verb's options and its file to the definition of a spline.
 #include "cli/tables.h"
 
+enum {
+  STRETCH_KEYS = 16384,
+  // A key this far away changes nothing above rounding.
+  OVERLAP = 64,
+};
+
 void read_curve_options(const options *o, curve *c) {
   lu_spline_def *def = &c->def;
   *def = lu_spline_defaults();
@@ -90,4 +96,27 @@ lu_table *read_keys(const options *o, lu_need need, curve *c) {
   }
   def->times = seconds_of(table);
   return table;
+}
+
+size_t keys_per_stretch(const lu_spline_def *def) {
+  bool is_local = def->method != LU_CUBIC && def->method != LU_MIN_TORQUE && !def->closed &&
+                  !def->constant_speed && def->velocity_count != 2;
+  return is_local && def->count > STRETCH_KEYS ? STRETCH_KEYS : def->count;
+}
+
+lu_spline_def stretch_of(const lu_spline_def *whole, size_t first, size_t count) {
+  lu_spline_def def = *whole;
+  size_t begin = first > OVERLAP ? first - OVERLAP : 0;
+  size_t end = first + count + OVERLAP;
+  def.count = (end < def.count ? end : def.count) - begin;
+  def.times += begin;
+  def.keys = def.keys ? def.keys + 4 * begin : NULL;
+  if (def.velocity_count > 2) {
+    def.velocities += 3 * begin;
+    def.velocity_count = def.count;
+  }
+  if (def.count < whole->count) {
+    def.progress = (lu_progress){0};
+  }
+  return def;
 }

@@ -1,6 +1,8 @@
 // lusine resample: which times are written. The sampler finds what the columns are there.
 #include "cli/sampler.h"
 
+#include "motion/search.h"
+
 #include <stdlib.h>
 
 enum {
@@ -113,21 +115,6 @@ static bool is_in_order(const schedule *s) {
   return true;
 }
 
-// The last row that is not after the time, or else the first. It is mostly near the one before.
-static size_t find_key(const schedule *s, double seconds) {
-  size_t count = s->table->recording.count;
-  size_t low = s->seconds[s->key] <= seconds ? s->key : 0;
-  size_t reach = 1;
-  while (low + reach < count && s->seconds[low + reach] <= seconds) {
-    low += reach;
-    reach *= 2;
-  }
-  while ((reach /= 2) > 0) {
-    low += low + reach < count && s->seconds[low + reach] <= seconds ? reach : 0;
-  }
-  return low;
-}
-
 static bool is_in_gap(const schedule *s, double seconds) {
   const lu_time *times = s->table->recording.times;
   return s->max_gap > 0 && s->key + 1 < s->table->recording.count && seconds > s->seconds[s->key] &&
@@ -140,8 +127,8 @@ static void take_queries(schedule *s, queries *q, size_t most) {
     if (s->skips_outside && is_outside(s, time)) {
       continue;
     }
-    double seconds = lu_seconds_between(s->start, time);
-    s->key = find_key(s, seconds);
+    double seconds = lu_elapsed(s->start, time);
+    s->key = lu_find_knot(s->seconds, s->table->recording.count, seconds, s->key);
     if (is_in_gap(s, seconds)) {
       s->in_gaps++;
       continue;

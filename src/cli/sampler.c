@@ -1,15 +1,8 @@
-// A spline takes several times the memory of its keys. So where a key has no bearing on the curve
-// far away, the curve is drawn a stretch at a time.
+// Samples every column of a table, from curves that it draws a stretch at a time.
 #include "cli/sampler.h"
 
 #include <lusine/laws.h>
 #include <stdlib.h>
-
-enum {
-  STRETCH_KEYS = 16384,
-  // A key this far away changes nothing above rounding.
-  OVERLAP = 64,
-};
 
 enum {
   POSITIONS,
@@ -35,11 +28,6 @@ struct sampler {
   lu_recording rows;
 };
 
-static bool is_local(const lu_spline_def *def) {
-  return def->method != LU_CUBIC && def->method != LU_MIN_TORQUE && !def->closed &&
-         !def->constant_speed && def->velocity_count != 2;
-}
-
 static void free_splines(sampler *s) {
   lu_spline_free(s->spline);
   for (size_t i = 0; i < VECTOR_COUNT; i++) {
@@ -50,20 +38,9 @@ static void free_splines(sampler *s) {
 static void draw_stretch(sampler *s, size_t stretch) {
   free_splines(s);
   s->stretch = stretch;
-  lu_spline_def def = s->def.curve;
-  size_t first = stretch > 0 ? stretch * s->stretch_keys - OVERLAP : 0;
-  size_t end = (stretch + 1) * s->stretch_keys + OVERLAP;
-  def.count = (end < def.count ? end : def.count) - first;
-  def.times += first;
-  if (def.velocity_count > 2) {
-    def.velocities += 3 * first;
-    def.velocity_count = def.count;
-  }
-  if (def.count < s->def.curve.count) {
-    def.progress = (lu_progress){0};
-  }
+  lu_spline_def def = stretch_of(&s->def.curve, stretch * s->stretch_keys, s->stretch_keys);
+  size_t first = (size_t)(def.times - s->def.curve.times);
   if (def.keys) {
-    def.keys += 4 * first;
     require(lu_spline_create(&def, &s->spline));
   }
 
@@ -86,7 +63,7 @@ sampler *create_sampler(const sampler_def *def, size_t most) {
   const lu_recording *keys = &def->table->recording;
   sampler *s = allocate(1, sizeof *s);
   s->def = *def;
-  s->stretch_keys = def->is_in_order && is_local(&def->curve) ? STRETCH_KEYS : keys->count;
+  s->stretch_keys = def->is_in_order ? keys_per_stretch(&def->curve) : keys->count;
   s->rows.orientations = allocate(most, sizeof(double[4]));
   s->rows.positions = allocate(most, sizeof(double[3]));
   s->rows.rates = allocate(most, sizeof(double[3]));

@@ -91,4 +91,11 @@ void read_curve_options(const options *o, curve *c);
 // Reads the file, and makes its rows the curve's keys. The caller frees `def.times`.
 lu_table *read_keys(const options *o, lu_need need, curve *c);
 
+// A spline takes several times the memory of its keys. So where a key has no bearing on the curve
+// far away, the curve is drawn a stretch at a time. This gives the keys in one, which may be all.
+size_t keys_per_stretch(const lu_spline_def *def);
+
+// The part of the curve that is right at `count` keys from `first` on. It starts some keys earlier.
+lu_spline_def stretch_of(const lu_spline_def *whole, size_t first, size_t count);
+
 #endif

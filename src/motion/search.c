@@ -44,13 +44,6 @@ void lu_knot_index_free(lu_knot_index *index) {
   free(index->first);
 }
 
-static uint32_t bisect(const double *knots, uint32_t first, uint32_t last, double time) {
-  for (uint32_t count = last - first + 1; count > 1; count -= count / 2) {
-    first += time >= knots[first + count / 2] ? count / 2 : 0;
-  }
-  return first;
-}
-
 static inline bool find_piece(const lu_knot_index *index, double time, uint32_t *found) {
   const double *knots = index->knots;
   if (!(time >= knots[0] && time < knots[index->piece_count])) {
@@ -59,8 +52,9 @@ static inline bool find_piece(const lu_knot_index *index, double time, uint32_t 
   }
   const uint32_t *first = index->first + bucket_of(index, time);
   uint32_t piece = first[0] + (time >= knots[first[0] + 1]);
-  *found = __builtin_expect(time < knots[piece + 1], true) ? piece
-                                                           : bisect(knots, piece, first[1], time);
+  *found = __builtin_expect(time < knots[piece + 1], true)
+               ? piece
+               : lu_bisect(knots, piece, first[1], time);
   return true;
 }
 

@@ -4,6 +4,27 @@
 
 #include <lusine/base.h>
 
+// The last of the knots `first` to `last` that is not after the time, or else the first.
+static inline size_t lu_bisect(const double *knots, size_t first, size_t last, double time) {
+  for (size_t count = last - first + 1; count > 1; count -= count / 2) {
+    first += time >= knots[first + count / 2] ? count / 2 : 0;
+  }
+  return first;
+}
+
+// The same among `count` knots that have no index. It is quickest if the answer is just past
+// `hint`.
+static inline size_t lu_find_knot(const double *knots, size_t count, double time, size_t hint) {
+  if (time < knots[hint]) {
+    return lu_bisect(knots, 0, hint, time);
+  }
+  size_t leap = 1;
+  for (; leap < count - hint && time >= knots[hint + leap]; leap *= 2) {
+    hint += leap;
+  }
+  return lu_bisect(knots, hint, (leap < count - hint ? hint + leap : count) - 1, time);
+}
+
 // The knots' span is cut into equal buckets, and a time in bucket b lies in one of the pieces
 // first[b] to first[b + 1].
 typedef struct lu_knot_index {

@@ -3,6 +3,7 @@
 #include "base/pages.h"
 #include "base/pool.h"
 #include "motion/checks.h"
+#include "motion/search.h"
 #include "motion/slopes.h"
 
 #include <lusine/series.h>
@@ -154,27 +155,6 @@ void lu_vector_spline_free(lu_vector_spline *spline) {
 
 // Evaluating
 
-// The segment that holds a time, or the one at the nearer end. Sorted times are near `hint`.
-static size_t find_segment(const lu_vector_spline_def *def, double time, size_t hint) {
-  size_t low = 0;
-  size_t high = def->count - 1;
-  if (time >= def->times[hint]) {
-    low = hint;
-    size_t leap = 1;
-    for (; leap < high - low && time >= def->times[low + leap]; leap *= 2) {
-      low += leap;
-    }
-    high = leap < high - low ? low + leap : high;
-  }
-  while (high - low > 1) {
-    size_t middle = low + (high - low) / 2;
-    bool later = time >= def->times[middle];
-    low = later ? middle : low;
-    high = later ? high : middle;
-  }
-  return low;
-}
-
 // The shares of a segment's rise and of its two slopes in the change since its start.
 typedef struct shares {
   double rise;
@@ -238,7 +218,7 @@ static void sample_range(void *context, size_t begin, size_t end) {
   for (size_t i = begin; i < end; i++) {
     double time = job->times[i];
     double *row = job->rows + i * def->width;
-    segment = find_segment(def, time, segment);
+    segment = lu_find_knot(def->times, def->count - 1, time, segment);
     if (time < def->times[0] || time > def->times[def->count - 1]) {
       sample_outside(job, segment, time, row);
     } else {

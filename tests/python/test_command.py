@@ -104,6 +104,14 @@ def test_a_long_file_is_one_curve_on_any_threads(long_file, method):
     assert np.abs(out[:, 1:4] - lu.VectorSpline(t, motion(t)[0])(out[:, 0])).max() < 1e-12
 
 
+@pytest.mark.parametrize("method", ["smooth", "slerp", "barry-goldman", "cubic"])
+def test_a_long_files_rates_are_those_of_one_curve(long_file, method):
+    t, path = long_file
+    out = table("rates", path, "--method", method)
+    want = lu.angular_velocity(t, motion(t)[1], method=method)
+    assert np.abs(out["world_wx,world_wy,world_wz"] - want).max() < 1e-11
+
+
 @pytest.mark.parametrize("rate", ["0.003", "1001/30000"])
 def test_times_do_not_drift(tmp_path, rate):
     start = 1760000000123456789
