@@ -1,5 +1,5 @@
 // Splines from C, with only the pointer and integer parameters that the harness can pass.
-#include <lusine/spline.h>
+#include <lusine/series.h>
 
 lu_spline *create(size_t method, size_t count, const double *times, const double *keys) {
   lu_spline_def def = lu_spline_defaults();
@@ -16,6 +16,19 @@ void build(size_t method, size_t count, const double *times, const double *keys,
   lu_spline *spline = create(method, count, times, keys);
   if (spline) {
     lu_spline_evaluate(spline, 1, times + count / 2, middle);
+  }
+  lu_spline_free(spline);
+}
+
+void arrivals(size_t count, const double *times, const double *keys, double *found) {
+  lu_spline_def def = lu_spline_defaults();
+  def.count = count;
+  def.times = times;
+  def.keys = keys;
+  def.constant_speed = true;
+  lu_spline *spline = NULL;
+  if (lu_spline_create(&def, &spline) == LU_OK) {
+    lu_spline_arrivals(spline, found);
   }
   lu_spline_free(spline);
 }

@@ -1,4 +1,4 @@
-"""The verbs, file to file, and lu.read. Every side is a whole process, but for lu.read's."""
+"""The verbs, file to file, and the reader. Every side of a verb is a whole process."""
 
 import json
 import sys
@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 import lusine as lu
-from harness import Array, Call, Case, Row, Target, command, rotation_difference
+from harness import Array, Call, Case, Row, Target, command, native, rotation_difference
 
 PEER = Path(__file__).with_name("_files_peer.py")
+PROGRAM = Path(__file__).resolve().parents[2] / "examples" / "tumbling.trait"
 
 
 def write_poses(case: Case) -> tuple[str]:
@@ -87,6 +88,23 @@ def numpy_read(path: str) -> Call:
     return Call(np.loadtxt, path).then(lambda rows: lu.normalize(rows[:, 4:]))
 
 
+def read_in_c(path: str) -> Call:
+    out = np.empty_like(lu.read(path).q)
+    return native("files.c", "read_orientations", np.array(f"{path}\0".encode()), out).into(out)
+
+
+def lone_row(verb: str, *flags: str, inputs: Any = lambda case: (PROGRAM,), size: int = 1) -> Row:
+    """A verb that has no peer."""
+    return Row(
+        f"lusine {verb}",
+        inputs,
+        lambda path: command("lusine", verb, path, *flags),
+        interface="command",
+        sizes=(size,),
+        threaded_sizes=(),
+    )
+
+
 def figures(_: Any) -> Array:
     return np.array([row["mean"] for row in json.loads(Path("out").read_text())])
 
@@ -134,6 +152,19 @@ ROWS = [
         sizes=(4_000,),
         threaded_sizes=(),
         target=Target(seconds=2),
+    ),
+    lone_row("plot", "-o", "out.png", inputs=write_poses, size=4_000),
+    lone_row("check"),
+    lone_row("emit", "-o", "out.c"),
+    Row(
+        "read",
+        write_poses,
+        read_in_c,
+        peers={"Polars with SciPy": polars_read, "NumPy": numpy_read},
+        interface="C",
+        sizes=(4_000,),
+        threaded_sizes=(),
+        compare=rotation_difference,
     ),
     Row(
         "read",

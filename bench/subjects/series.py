@@ -95,6 +95,10 @@ def scipy_rates(t: Array, q: Array, w: Array) -> Call | None:
     return Call(lambda: RotationSpline(t, rotations)(t, 1)) if len(t) <= 4_000 else None
 
 
+def rates_in_c(t: Array, q: Array, w: Array) -> Call:
+    return native("series.c", "body_rates", len(t), t, q, out := np.empty_like(w)).into(out)
+
+
 def components_in_c(t: Array, q: Array, w: Array) -> Call:
     out = np.empty_like(w)
     return lusine_c("lu_angular_velocity_of_components", len(t), t, q, 0, out).into(out)
@@ -106,15 +110,32 @@ def positions(case: Case) -> tuple[Array, Array, Array]:
     return t, w, np.linspace(0, t[-1] - 0.001, case.size)
 
 
-def resample_in_c(t: Array, values: Array, at: Array) -> Call:
+def resample_in_python(order: int, t: Array, values: Array, at: Array) -> Call:
+    sample = lu.VectorSpline.derivative if order else lu.VectorSpline.__call__
+    return Call(lambda: sample(lu.VectorSpline(t, values), at))
+
+
+def resample_in_c(order: int, t: Array, values: Array, at: Array) -> Call:
     out = np.empty_like(values)
-    return native("series.c", "resample", len(t), t, values, len(at), at, out).into(out)
+    return native("series.c", "resample", len(t), t, values, len(at), at, order, out).into(out)
 
 
-def scipy_resample(t: Array, values: Array, at: Array) -> Call:
+def scipy_resample(order: int, t: Array, values: Array, at: Array) -> Call:
     from scipy.interpolate import CubicSpline
 
-    return Call(lambda: CubicSpline(t, values)(at))
+    return Call(lambda: CubicSpline(t, values)(at, order))
+
+
+def vector_row(order: int, interface: str, sizes: tuple[int, ...]) -> Row:
+    return Row(
+        "vector spline, built and " + ("differentiated" if order else "sampled"),
+        inputs=positions,
+        ours=functools.partial(resample_in_c if interface == "C" else resample_in_python, order),
+        peers={"SciPy": functools.partial(scipy_resample, order)},
+        interface=interface,
+        sizes=sizes,
+        threaded_sizes=(),
+    )
 
 
 def study(t: Array, q: Array) -> Array:
@@ -155,9 +176,21 @@ def peers_sampled_torque(t: Array, q: Array) -> Call:
     return Call(lambda: sampled_mean(quaternionic.squad(rotors, t, at), at))
 
 
+def squad_in_c(t: Array, q: Array) -> Any:
+    return native("spline.c", "create", METHODS.index("squad"), len(t), t, q).answer()
+
+
 def torque_in_c(t: Array, q: Array) -> Call:
-    spline = native("spline.c", "create", METHODS.index("squad"), len(t), t, q).answer()
-    return native("series.c", "torque", spline, out := np.empty(4)).then(lambda _: out[0])
+    return native("series.c", "torque", squad_in_c(t, q), out := np.empty(4)).then(lambda _: out[0])
+
+
+def sampled_torque_in_c(t: Array, q: Array) -> Call:
+    call = native("series.c", "sampled_torque", squad_in_c(t, q), 100 * len(t), out := np.empty(4))
+    return call.then(lambda _: out[0])
+
+
+def compare_in_c(t: Array, q: Array) -> Call:
+    return native("series.c", "compare", len(t), t, q, out := np.empty(len(METHODS) + 1)).into(out)
 
 
 def of_keys(case: Case) -> tuple[Array, Array]:
@@ -168,6 +201,7 @@ rates_row = functools.partial(Row, inputs=coning, sizes=(100, 4_000, MANY), thre
 torque_row = functools.partial(
     Row, inputs=of_keys, sizes=(KEYS,), peers={"quaternionic with SciPy": peers_sampled_torque}
 )
+compare_row = functools.partial(Row, "compare", of_keys, sizes=(100,), threaded_sizes=())
 
 ROWS = [
     integration_row("Python"),
@@ -184,6 +218,14 @@ ROWS = [
         unlike=("SciPy",),  # At the ends.
     ),
     rates_row(
+        "angular_velocity",
+        ours=rates_in_c,
+        peers={"SciPy": scipy_rates},
+        interface="C",
+        sizes=(4_000,),
+        unlike=("SciPy",),
+    ),
+    rates_row(
         "angular_velocity of components",
         ours=lambda t, q, w: Call(lu.angular_velocity, t, q, method="components"),
         peers={"quaternionic": quaternionic_rates},
@@ -195,23 +237,20 @@ ROWS = [
         interface="C",
         sizes=(100, 4_000),
     ),
-    rates_row(
-        "vector spline, built and sampled",
-        inputs=positions,
-        ours=lambda t, values, at: Call(lambda: lu.VectorSpline(t, values)(at)),
-        peers={"SciPy": scipy_resample},
-    ),
-    rates_row(
-        "vector spline, built and sampled",
-        inputs=positions,
-        ours=resample_in_c,
-        peers={"SciPy": scipy_resample},
-        interface="C",
-        sizes=(100, 4_000),
-    ),
+    vector_row(0, "Python", (100, 4_000, MANY)),
+    vector_row(0, "C", (100, 4_000)),
+    vector_row(1, "Python", (4_000,)),
+    vector_row(1, "C", (4_000,)),
     torque_row(
         "torque of squad, sampled",
         ours=lambda t, q: Call(lambda: lu.Spline(t, q, "squad").torque(100 * len(t)).mean),
+    ),
+    torque_row(
+        "torque of squad, sampled",
+        ours=sampled_torque_in_c,
+        interface="C",
+        peers={},
+        threaded_sizes=(),
     ),
     torque_row(
         "torque of squad, exact",
@@ -219,6 +258,8 @@ ROWS = [
         unlike=("quaternionic with SciPy",),
     ),
     torque_row("torque of squad, exact", ours=torque_in_c, interface="C", peers={}),
+    compare_row(ours=lambda t, q: Call(lu.compare, t, q)),
+    compare_row(ours=compare_in_c, interface="C"),
     Row(
         "torque study",
         inputs=of_keys,

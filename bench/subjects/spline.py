@@ -13,6 +13,7 @@ from harness import Array, Call, Case, Moves, Row, Target, lusine_c, native, rot
 METHODS = ("smooth", "slerp", "squad", "squad-weighted", "catmull-rom", "barry-goldman", "cubic")
 KEYS = 5_001
 SAMPLES = 500_000
+BODY = 1  # As lu_frame numbers it.
 
 # The splines package takes some 100 µs a sample, and more a key.
 MOST_FOR_SPLINES = 100
@@ -135,13 +136,25 @@ def sampling_row(method: str, interface: str, is_sorted: bool) -> Row:
     )
 
 
-def rate_row(name: str, order: int) -> Row:
+def rate_in_python(name: str, t: Array, q: Array, at: Any) -> Call:
+    return Call(getattr(lu.Spline(t, q), name), at, "body")
+
+
+def rate_in_c(name: str, t: Array, q: Array, at: Any) -> Call:
+    spline = native("spline.c", "create", METHODS.index("smooth"), len(t), t, q).answer()
+    out = np.empty((len(at), 3))
+    return lusine_c(f"lu_spline_{name}", spline, BODY, len(at), at, out).into(out)
+
+
+def rate_row(name: str, order: int, interface: str) -> Row:
     return Row(
         f"spline {name}",
         inputs=queries,
-        ours=lambda t, q, at: Call(getattr(lu.Spline(t, q), name), at, "body"),
+        ours=functools.partial(rate_in_c if interface == "C" else rate_in_python, name),
         peers={"SciPy": functools.partial(scipy_sample, "smooth", order)},
-        sizes=(1, 100, SAMPLES),
+        interface=interface,
+        sizes=(4_000,) if interface == "C" else (1, 100, SAMPLES),
+        threaded_sizes=() if interface == "C" else None,
         unlike=("SciPy",),
     )
 
@@ -201,21 +214,55 @@ def quaternionic_unflip(q: Array) -> Call:
     return call.then(lambda r: lu.from_wxyz(r.ndarray))
 
 
+def unflip_in_c(q: Array) -> Call:
+    return lusine_c("lu_unflip", len(q), q, out := np.empty_like(q)).into(out)
+
+
+def unflip_row(interface: str) -> Row:
+    return Row(
+        "unflip",
+        inputs=lambda case: (case.quaternions(),),
+        ours=unflip_in_c if interface == "C" else lambda q: Call(lu.unflip, q),
+        peers={"quaternionic": quaternionic_unflip},
+        interface=interface,
+        sizes=(4_000,) if interface == "C" else (100, 4_000, 1_000_000),
+        threaded_sizes=(),
+        moves=Moves(4, 4),
+    )
+
+
+def arrivals_in_c(t: Array, q: Array) -> Call:
+    return native("spline.c", "arrivals", len(t), t, q, out := np.empty_like(t)).into(out)
+
+
+peerless_row = functools.partial(Row, sizes=(4_000,), threaded_sizes=())
+
 ROWS = [
     *(sampling_row(method, side, True) for method in METHODS for side in ("Python", "C")),
     *(sampling_row(method, "Python", False) for method in ("smooth", "slerp", "squad")),
     sampling_row("smooth", "C", False),
-    rate_row("velocity", 1),
-    rate_row("acceleration", 2),
+    *(rate_row("velocity", 1, side) for side in ("Python", "C")),
+    *(rate_row("acceleration", 2, side) for side in ("Python", "C")),
+    peerless_row(
+        "spline min-torque",
+        lambda case: (*keys(100), np.linspace(*keys(100)[0][[0, -1]], case.size)),
+        functools.partial(sample_in_python, "min-torque"),
+    ),
+    peerless_row(
+        "spline at constant speed",
+        queries,
+        lambda t, q, at: Call(lu.Spline(t, q).constant_speed(), at),
+    ),
+    peerless_row(
+        "build at constant speed",
+        lambda case: keys(case.size),
+        lambda t, q: Call(lu.Spline(t, q).constant_speed),
+    ),
+    peerless_row(
+        "build at constant speed", lambda case: keys(case.size), arrivals_in_c, interface="C"
+    ),
     *(building_row(method, "Python") for method in METHODS),
     building_row("smooth", "C"),
-    Row(
-        "unflip",
-        inputs=lambda case: (case.quaternions(),),
-        ours=lambda q: Call(lu.unflip, q),
-        peers={"quaternionic": quaternionic_unflip},
-        sizes=(100, 4_000, 1_000_000),
-        threaded_sizes=(),
-        moves=Moves(4, 4),
-    ),
+    unflip_row("Python"),
+    unflip_row("C"),
 ]
