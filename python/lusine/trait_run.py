@@ -102,7 +102,7 @@ class Program:
         """
         n = _step_count(n, progress)
         with self._turn:
-            self._compiled.steps(entry, n, (), progress)
+            self._compiled.run(entry, n, progress)
 
     def steps(
         self, entry: str, n: int, watched: Iterable[tuple[str, str]], *, progress: Progress = None

@@ -12,10 +12,7 @@ static const char HELP[] =
     "  --precision P   what `float` is: single (the default) or double\n";
 
 static void check_size(void *context) {
-  const lu_plan *plan = ((const traits *)context)->plan;
-  lu_arena *arena = plan->module->arena;
-  const size_t *sites = LU_NEW(arena, size_t, (size_t)plan->module->object_count + 1);
-  lu_write_stages(plan, LU_ISA_SCALAR, sites, LU_NEW(arena, double, (size_t)plan->stage_count));
+  lu_check_stages(((const traits *)context)->plan);
 }
 
 void run_check(int argc, char **argv) {

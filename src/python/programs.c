@@ -229,7 +229,7 @@ static PyObject *field(PyObject *self, PyObject *arguments) {
   if (status != LU_OK) {
     return lu_py_raise(status);
   }
-  const lu_layout *layout = &program_of(self)->sweeps[place.object->lattice]->layout;
+  const lu_layout *layout = &program_of(self)->layouts[place.object->lattice];
   PyObject *shape = PyTuple_New(layout->rank);
   for (int i = 0; shape && i < layout->rank; i++) {
     set_item(&shape, i, PyLong_FromSize_t(layout->sizes[i]));
@@ -305,10 +305,30 @@ static PyObject *steps(PyObject *self, PyObject *arguments) {
   return none_or_raise(status);
 }
 
+// Like `steps` with nothing watched, but quicker to call, as a small lattice's short runs need.
+static PyObject *run(PyObject *self, PyObject *const *arguments, Py_ssize_t argument_count) {
+  if (argument_count != 3) {
+    return PyErr_Format(PyExc_TypeError, "expected an entry, a count and a callback");
+  }
+  const char *entry = NULL;
+  if (!PyArg_Parse(arguments[0], "s", &entry)) {
+    return NULL;
+  }
+  size_t count = PyLong_AsSize_t(arguments[1]);
+  if (PyErr_Occurred()) {
+    return NULL;
+  }
+  PyThreadState *thread = PyEval_SaveThread();
+  lu_status status = lu_program_run(program_of(self), entry, count, lu_py_progress(arguments[2]));
+  PyEval_RestoreThread(thread);
+  return none_or_raise(status);
+}
+
 static PyMethodDef methods[] = {
     {"field", field, METH_VARARGS, NULL},
     {"store", store, METH_VARARGS, NULL},
     {"load", load, METH_VARARGS, NULL},
+    {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
     {"steps", steps, METH_VARARGS, NULL},
     {0},
 };

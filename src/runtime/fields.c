@@ -88,7 +88,7 @@ static lu_status find_array(const lu_program *program, const char *object, const
 }
 
 static const lu_layout *layout_of(const lu_program *program, lu_place place) {
-  return &program->sweeps[place.object->lattice]->layout;
+  return &program->layouts[place.object->lattice];
 }
 
 static size_t scalar_count(const lu_program *program, lu_place place) {

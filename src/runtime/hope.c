@@ -43,13 +43,13 @@ lu_graph *lu_hope(const lu_graph *graph, lu_ref *roots, int root_count) {
       fails = fails ? lu_op2(copy, LU_OP_OR, fails, ref) : ref;
     }
   }
-  if (holds) {
-    lu_ref broken = lu_op1(copy, LU_OP_NOT, holds);
-    fails = fails ? lu_op2(copy, LU_OP_OR, fails, broken) : broken;
+  if (fails) {
+    lu_ref spared = lu_op1(copy, LU_OP_NOT, fails);
+    holds = holds ? lu_op2(copy, LU_OP_AND, holds, spared) : spared;
   }
-  if (!fails) {
+  if (!holds) {
     return NULL;
   }
-  roots[root_count] = fails;
+  roots[root_count] = holds;
   return lu_extract(copy, roots, root_count + 1, take_cheaper_side, &h);
 }

@@ -8,7 +8,7 @@
 #include "compiler/ir.h"
 
 // Takes an expanded graph, and returns NULL if it skips nothing. `roots` has room for one more,
-// which becomes a bool that is true wherever the others are wrong.
+// which becomes a bool that is false wherever the others are wrong.
 lu_graph *lu_hope(const lu_graph *graph, lu_ref *roots, int root_count);
 
 #endif

@@ -1,7 +1,5 @@
 #include "runtime/layout.h"
 
-#include "runtime/stages.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,12 +9,23 @@ enum {
   COLUMN
 };
 
-// A block on its own stays in half of a first-level cache. The blocks of a wave share the second
-// level. Either has enough sites to repay a call.
+// A block stays in half of a first-level cache, and has enough sites to repay a call.
 enum {
-  TILE_BYTES = 16384,
-  WAVE_BLOCK_BYTES = 32768,
+  BLOCK_BYTES = 16384,
   MIN_BLOCK_ELEMENTS = 256
+};
+
+// A row of so many vectors repays a loop of its own. Sheets of more sites come from beyond the
+// second-level cache, and one long loop is then fetched ahead better than many short ones.
+enum {
+  LONG_ROW_VECTORS = 3,
+  MAX_ROW_SHEET = 4096
+};
+
+// In elements.
+enum {
+  LINE = 16,
+  ALIASING_STRIDE = 256
 };
 
 size_t lu_element_size(const lu_plan *plan, int plane) {
@@ -48,14 +57,28 @@ static size_t halo_along(const lu_plan *plan, const lu_object *lattice, int axis
 
 // Long rows begin on a cache line, so that the rows beside a site load as fast as its own.
 static size_t stride_over(lu_axis inner) {
-  enum {
-    LINE = 16
-  };
   size_t extent = (inner.size + 2 * inner.halo) * inner.stride;
   if (extent >= (size_t)32 * LU_GROUP) {
     return lu_round_up(extent, LU_GROUP);
   }
   return extent >= (size_t)8 * LINE ? lu_round_up(extent, LINE) : extent;
+}
+
+static void choose_strides(lu_layout *layout, size_t lanes) {
+  lu_axis columns = layout->axes[COLUMN];
+  size_t stride = stride_over(columns);
+  size_t rows = layout->axes[ROW].size;
+  layout->has_long_rows = columns.size >= LONG_ROW_VECTORS * lanes &&
+                          (rows == 1 || rows * columns.size <= MAX_ROW_SHEET);
+  if (layout->has_long_rows) {
+    size_t reached = columns.halo + lu_round_up(columns.size, lanes);
+    stride = lu_round_up(stride > reached ? stride : reached, lanes);
+    // Rows a multiple of this apart would compete for the same few cache sets.
+    stride += stride % ALIASING_STRIDE == 0 ? LINE : 0;
+  }
+  layout->axes[ROW].stride = stride;
+  layout->axes[SLAB].stride = stride_over(layout->axes[ROW]);
+  layout->row_stride = layout->axes[layout->axes[ROW].size == 1 ? SLAB : ROW].stride;
 }
 
 static void choose_axes(lu_layout *layout, const lu_plan *plan, const lu_object *lattice) {
@@ -81,8 +104,6 @@ static void choose_axes(lu_layout *layout, const lu_plan *plan, const lu_object 
       layout->axis_of[i] = layout->axis_of[i] == ROW ? COLUMN : layout->axis_of[i];
     }
   }
-  layout->axes[ROW].stride = stride_over(layout->axes[COLUMN]);
-  layout->axes[SLAB].stride = stride_over(layout->axes[ROW]);
 }
 
 static void choose_blocks(lu_layout *layout, const lu_plan *plan, const lu_object *lattice) {
@@ -90,28 +111,23 @@ static void choose_blocks(lu_layout *layout, const lu_plan *plan, const lu_objec
   for (int i = 0; i < plan->plane_count; i++) {
     site_bytes += plan->planes[i].lattice == lattice->lattice ? lu_element_size(plan, i) : 0;
   }
-  lu_axis slabs = layout->axes[SLAB];
-  size_t unit = 1;
-  while (unit * slabs.stride % LU_GROUP != 0) {
-    unit *= 2;
-  }
-  size_t bytes = slabs.halo > 0 ? WAVE_BLOCK_BYTES : TILE_BYTES;
-  size_t elements = bytes / (site_bytes ? site_bytes : 1);
-  size_t count = (elements > MIN_BLOCK_ELEMENTS ? elements : MIN_BLOCK_ELEMENTS) / slabs.stride;
-  // A block is as deep as the halo, so that a site reads only from the blocks beside its own.
-  count = count > slabs.halo ? count : slabs.halo;
-  layout->block_slabs = lu_round_up(count ? count : 1, unit);
-  layout->block_count = (slabs.size + layout->block_slabs - 1) / layout->block_slabs;
-  layout->block_bytes = layout->block_slabs * slabs.stride * site_bytes;
+  size_t stride = layout->axes[SLAB].stride;
+  size_t elements = BLOCK_BYTES / (site_bytes ? site_bytes : 1);
+  size_t count = (elements > MIN_BLOCK_ELEMENTS ? elements : MIN_BLOCK_ELEMENTS) / stride;
+  bool goes_by_bands = layout->has_long_rows && layout->axes[ROW].size == 1;
+  layout->block_slabs = lu_round_up(count ? count : 1, goes_by_bands ? LU_BAND_ROWS : 1);
+  layout->slab_bytes = stride * site_bytes;
 }
 
-lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t *sizes) {
+lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t *sizes,
+                     int lanes) {
   lu_layout layout = {.rank = lattice->rank, .sites = 1, .boundary = lattice->boundary};
   for (int i = 0; i < layout.rank; i++) {
     layout.sizes[i] = sizes[i];
     layout.sites *= sizes[i];
   }
   choose_axes(&layout, plan, lattice);
+  choose_strides(&layout, (size_t)lanes);
   size_t reach = 0;
   for (int i = 0; i < LU_MAX_RANK; i++) {
     reach += layout.axes[i].halo * layout.axes[i].stride;
@@ -125,13 +141,19 @@ size_t lu_plane_elements(const lu_layout *layout) {
   return layout->axes[SLAB].size * layout->axes[SLAB].stride + 2 * layout->margin;
 }
 
-ptrdiff_t lu_shift(const lu_layout *layout, const int16_t *offset) {
-  ptrdiff_t shift = 0;
+lu_distance lu_distance_to(const lu_layout *layout, const int16_t *offset) {
+  ptrdiff_t along[LU_MAX_RANK] = {0};
   for (int i = 0; i < layout->rank; i++) {
-    shift += shorten(offset[i], layout->sizes[i], layout->boundary) *
-             (ptrdiff_t)layout->axes[layout->axis_of[i]].stride;
+    along[layout->axis_of[i]] += shorten(offset[i], layout->sizes[i], layout->boundary);
   }
-  return shift;
+  return layout->axes[ROW].size == 1 ? (lu_distance){0, along[SLAB], along[COLUMN]}
+                                     : (lu_distance){along[SLAB], along[ROW], along[COLUMN]};
+}
+
+ptrdiff_t lu_shift(const lu_layout *layout, const int16_t *offset) {
+  lu_distance distance = lu_distance_to(layout, offset);
+  return distance.sheets * (ptrdiff_t)layout->axes[SLAB].stride +
+         distance.rows * (ptrdiff_t)layout->row_stride + distance.columns;
 }
 
 size_t lu_find_sites(const lu_layout *layout, size_t site, size_t *count) {
@@ -169,7 +191,8 @@ static inline __attribute__((always_inline)) void fill_ends(lu_axis axis, lu_bou
 }
 
 // A constant size lets each copy be one move.
-static void fill_axis(const lu_layout *layout, int axis, lines all, size_t element_size) {
+static inline __attribute__((always_inline)) void fill_axis(const lu_layout *layout, int axis,
+                                                            lines all, size_t element_size) {
   size_t item_size = layout->axes[axis].stride * element_size;
   if (item_size == sizeof(float)) {
     fill_ends(layout->axes[axis], layout->boundary, all, sizeof(float));

@@ -2,12 +2,17 @@
 //
 // Along each axis on which the program reads neighbours, the sites are framed by a halo of ghosts
 // that repeat what the boundary shows. A neighbour is then a fixed distance away at every site, and
-// a stage is one flat loop over sites and ghosts alike, with no edges and no tail. Whoever writes a
+// a stage's loop runs over sites and ghosts alike, with no edges and no tail. Whoever writes a
 // plane fills its halo afterwards.
 #ifndef LU_RUNTIME_LAYOUT_H
 #define LU_RUNTIME_LAYOUT_H
 
 #include "runtime/plan.h"
+
+enum {
+  LU_GROUP = 64,   // A stage's loop takes steps of a number of elements that divides this.
+  LU_BAND_ROWS = 4 // A loop over rows takes at most so many at a time.
+};
 
 // All in elements.
 typedef struct lu_axis {
@@ -28,9 +33,12 @@ typedef struct lu_layout {
   int axis_of[LU_MAX_RANK];  // Which of them each of the host's axes is.
   size_t margin;             // What a stage may touch before the first slab and after the last.
 
-  size_t block_slabs; // Work is shared out in blocks of whole slabs and whole groups.
-  size_t block_count;
-  size_t block_bytes; // In all planes together.
+  // Rows are long enough for a loop to take one by one, and have room for whole vectors of sites.
+  bool has_long_rows;
+  size_t row_stride; // Which is that of the slabs, if each is one row.
+
+  size_t slab_bytes;  // In all planes together.
+  size_t block_slabs; // So many stay in the first-level cache.
 } lu_layout;
 
 static inline size_t lu_round_up(size_t count, size_t unit) {
@@ -39,10 +47,17 @@ static inline size_t lu_round_up(size_t count, size_t unit) {
 
 size_t lu_element_size(const lu_plan *plan, int plane);
 
-lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t *sizes);
+lu_layout lu_lay_out(const lu_plan *plan, const lu_object *lattice, const size_t *sizes, int lanes);
 
 // With both margins.
 size_t lu_plane_elements(const lu_layout *layout);
+
+// From a site to its neighbour. Rows go across the slabs if a slab is one row, and else sheets do.
+typedef struct lu_distance {
+  ptrdiff_t sheets, rows, columns;
+} lu_distance;
+
+lu_distance lu_distance_to(const lu_layout *layout, const int16_t *offset);
 
 // The distance in elements from a site to its neighbour.
 ptrdiff_t lu_shift(const lu_layout *layout, const int16_t *offset);

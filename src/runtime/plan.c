@@ -342,6 +342,18 @@ static void plan_update(planner *p, lu_graph *graph, const lu_action *action, bo
   }
 }
 
+static void mark_repeatable(lu_plan *plan, const lu_task *tasks) {
+  if (!tasks || tasks->kind != LU_TASK_STAGE || tasks->is_observer) {
+    return;
+  }
+  for (const lu_task *task = tasks->next; task; task = task->next) {
+    if (!task->is_observer) {
+      return;
+    }
+  }
+  plan->stages[tasks->stage].is_repeatable = plan->stages[tasks->stage].lattice != LU_UNIFORM;
+}
+
 static lu_task *plan_actions(planner *p, lu_graph *graph, const lu_action *actions,
                              bool is_whole_entry) {
   lu_task **outer = p->tail;
@@ -356,6 +368,7 @@ static lu_task *plan_actions(planner *p, lu_graph *graph, const lu_action *actio
     }
   }
   p->tail = outer;
+  mark_repeatable(p->plan, first);
   return first;
 }
 

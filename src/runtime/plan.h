@@ -38,6 +38,8 @@ typedef struct lu_stage {
   lu_ref *results;
   int *outputs;
   int output_count;
+  // It is all that a step or a loop does, observers aside, so a site can take many turns in a row.
+  bool is_repeatable;
 } lu_stage;
 
 typedef enum lu_task_kind {

@@ -108,34 +108,46 @@ static lu_status match_sizes(const lu_program_def *def, const lu_module *module,
   return LU_OK;
 }
 
-static lu_sweep *new_sweep(lu_program *program, const lu_object *lattice, const size_t *sizes) {
+static void add_lattice(lu_program *program, const lu_object *lattice, const size_t *sizes,
+                        int lanes) {
   const lu_plan *plan = program->plan;
   lu_sweep *sweep = LU_NEW(&program->arena, lu_sweep, 1);
-  sweep->layout = lu_lay_out(plan, lattice, sizes);
+  program->layouts[lattice->lattice] = lu_lay_out(plan, lattice, sizes, lanes);
+  program->sweeps[lattice->lattice] = sweep;
+  sweep->layout = &program->layouts[lattice->lattice];
   size_t most = 0;
   for (int i = 0; i < plan->stage_count; i++) {
     size_t count = (size_t)plan->stages[i].input_count + (size_t)plan->stages[i].output_count;
     most = plan->stages[i].lattice == lattice->lattice && count > most ? count : most;
   }
-  for (int i = 0; i < LU_MAX_PASSES; i++) {
-    sweep->passes[i].arguments = LU_NEW(&program->arena, lu_argument, most);
-  }
-  return sweep;
+  sweep->width = most + LU_SETTING_COUNT;
+  sweep->arguments = LU_NEW(&program->arena, lu_argument, LU_MAX_PASSES * sweep->width);
 }
 
-static void lay_out_lattices(lu_program *program, const lu_program_def *def) {
+static void lay_out_lattices(lu_program *program, const lu_program_def *def, int lanes) {
   lu_arena *arena = &program->arena;
   const lu_module *module = program->plan->module;
   const size_t **sizes = LU_NEW(arena, const size_t *, (size_t)module->object_count + 1);
   require(arena, match_sizes(def, module, sizes));
   program->sweeps = LU_NEW(arena, lu_sweep *, (size_t)module->object_count + 1);
-  program->sweeps[LU_UNIFORM] = new_sweep(program, &(lu_object){.lattice = LU_UNIFORM}, NULL);
+  program->layouts = LU_NEW(arena, lu_layout, (size_t)module->object_count + 1);
+  add_lattice(program, &(lu_object){.lattice = LU_UNIFORM}, NULL, lanes);
   for (int i = 0; i < module->object_count; i++) {
     const lu_object *object = module->objects[i];
     if (object->rank > 0) {
-      program->sweeps[object->lattice] = new_sweep(program, object, sizes[object->lattice]);
+      add_lattice(program, object, sizes[object->lattice], lanes);
     }
   }
+}
+
+// The element of a lattice's planes that should begin a cache line.
+static size_t aligned_element(const lu_program *program, int lattice) {
+  for (int i = 0; i < program->plan->stage_count; i++) {
+    if (program->plan->stages[i].lattice == lattice && program->routines[i].goes_by_rows) {
+      return program->layouts[lattice].axes[2].halo;
+    }
+  }
+  return 0;
 }
 
 // Sets each plane's offset in the program's memory, and returns the size of that.
@@ -149,15 +161,17 @@ static size_t arrange_planes(const lu_program *program, size_t *offsets) {
       end += sizeof(lu_argument);
       continue;
     }
-    const lu_layout *layout = &program->sweeps[plan->planes[i].lattice]->layout;
+    const lu_layout *layout = &program->layouts[plan->planes[i].lattice];
     size_t size = lu_element_size(plan, i);
     size_t bytes = lu_round_up(lu_plane_elements(layout) * size, CACHE_LINE);
-    offsets[i] = lu_round_up(end, CACHE_LINE) + layout->margin * size;
+    size_t indent = aligned_element(program, plan->planes[i].lattice) * size;
+    offsets[i] = lu_round_up(end + layout->margin * size + indent, CACHE_LINE);
     if (bytes > PAGE) {
       // Planes a whole number of pages apart would compete for the same few cache sets.
       stagger = (stagger + (size_t)23 * CACHE_LINE) % PAGE;
       offsets[i] = lu_round_up(offsets[i], PAGE) + stagger;
     }
+    offsets[i] -= indent;
     end = offsets[i] - layout->margin * size + bytes;
   }
   return end;
@@ -190,7 +204,7 @@ static void allocate_planes(lu_program *program) {
   size_t chunks = 0;
   for (int i = 0; i < plan->plane_count; i++) {
     program->planes[i] = start + offsets[i];
-    size_t count = lu_chunk_count(&program->sweeps[plan->planes[i].lattice]->layout);
+    size_t count = lu_chunk_count(&program->layouts[plan->planes[i].lattice]);
     chunks = count > chunks ? count : chunks;
   }
   program->partials = LU_NEW(arena, lu_partial, chunks);
@@ -211,14 +225,19 @@ static void fill_coordinates(const lu_layout *layout, int axis, int32_t *plane) 
   lu_fill_halo(layout, (char *)plane, sizeof *plane);
 }
 
-static lu_routine fit_stage(lu_program *program, const lu_stage *stage, double cost) {
-  const lu_layout *layout = &program->sweeps[stage->lattice]->layout;
+static lu_routine fit_stage(lu_program *program, const lu_stage *stage, lu_form form) {
+  const lu_layout *layout = &program->layouts[stage->lattice];
   lu_routine routine = {
       .stage = stage,
-      .work = cost * (double)lu_round_up(layout->sites, LU_GROUP),
+      .goes_by_rows = form.step == 0,
+      .unit = 1,
+      .work = form.cost * (double)lu_round_up(layout->sites, LU_GROUP),
       .shifts = LU_NEW(&program->arena, ptrdiff_t, (size_t)stage->input_count),
       .element_sizes = LU_NEW(&program->arena, size_t, (size_t)stage->output_count),
   };
+  while (form.step && routine.unit * layout->axes[0].stride % form.step != 0) {
+    routine.unit *= 2;
+  }
   for (int i = 0; i < stage->input_count; i++) {
     routine.shifts[i] = lu_shift(layout, stage->inputs[i].offset) *
                         (ptrdiff_t)lu_element_size(program->plan, stage->inputs[i].plane);
@@ -229,16 +248,20 @@ static lu_routine fit_stage(lu_program *program, const lu_stage *stage, double c
   return routine;
 }
 
-static void load_routines(lu_program *program) {
-  lu_arena *arena = &program->arena;
+// Makes the routines but for their code, and returns the source of that.
+static const char *write_routines(lu_program *program, lu_target target) {
   const lu_plan *plan = program->plan;
-  lu_isa_id isa = lu_current_isa();
-  double *costs = LU_NEW(arena, double, (size_t)plan->stage_count);
-  size_t *sites = LU_NEW(arena, size_t, (size_t)plan->module->object_count + 1);
-  for (int i = 0; i <= plan->module->object_count; i++) {
-    sites[i] = program->sweeps[i] ? program->sweeps[i]->layout.sites : 0;
+  lu_form *forms = LU_NEW(&program->arena, lu_form, (size_t)plan->stage_count);
+  const char *source = lu_write_stages(plan, target, program->layouts, forms);
+  program->routines = LU_NEW(&program->arena, lu_routine, (size_t)plan->stage_count);
+  for (int i = 0; i < plan->stage_count; i++) {
+    program->routines[i] = fit_stage(program, &plan->stages[i], forms[i]);
   }
-  const char *source = lu_write_stages(plan, isa, sites, costs);
+  return source;
+}
+
+static void load_code(lu_program *program, lu_isa_id isa, const char *source) {
+  lu_arena *arena = &program->arena;
   lu_toolchain toolchain = lu_find_toolchain(arena, isa);
   require(arena, lu_load_code(&toolchain, source, &program->code));
   lu_stage_code *const *table = dlsym(program->code, LU_STAGE_TABLE);
@@ -246,9 +269,7 @@ static void load_routines(lu_program *program) {
     lu_raise(arena, LU_SYSTEM_ERROR, "the C compiler %s left out the program's code",
              toolchain.path);
   }
-  program->routines = LU_NEW(arena, lu_routine, (size_t)plan->stage_count);
-  for (int i = 0; i < plan->stage_count; i++) {
-    program->routines[i] = fit_stage(program, &plan->stages[i], costs[i]);
+  for (int i = 0; i < program->plan->stage_count; i++) {
     program->routines[i].code = table[i];
   }
 }
@@ -258,16 +279,17 @@ static void create(void *context) {
   lu_program *program = ((const creation *)context)->program;
   lu_module *module = lu_compile_files(&program->arena, def->paths, def->path_count, def->text);
   const lu_plan *plan = program->plan = lu_plan_program(module, def->precision);
-  lay_out_lattices(program, def);
+  lu_target target = lu_target_for(lu_current_isa(), def->precision);
+  lay_out_lattices(program, def, target.lanes);
+  const char *source = write_routines(program, target);
   allocate_planes(program);
   if (plan->stage_count > 0) {
-    load_routines(program);
+    load_code(program, target.isa, source);
   }
   for (int i = 0; i < plan->plane_count; i++) {
     lu_plane plane = plan->planes[i];
     if (plane.kind == LU_PLANE_COORDINATE) {
-      fill_coordinates(&program->sweeps[plane.lattice]->layout, plane.axis,
-                       (int32_t *)program->planes[i]);
+      fill_coordinates(&program->layouts[plane.lattice], plane.axis, (int32_t *)program->planes[i]);
     }
   }
 }

@@ -12,7 +12,8 @@ struct lu_program {
   const lu_plan *plan;
   void *code;           // From dlopen.
   lu_routine *routines; // One for each stage.
-  // By lattice. LU_UNIFORM has one site, and never queues a pass.
+  // Both by lattice. LU_UNIFORM has one site, and never queues a pass.
+  lu_layout *layouts;
   lu_sweep **sweeps;
   void *memory;
   char **planes; // Where each plane is now. A swap exchanges two of these.

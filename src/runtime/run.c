@@ -19,9 +19,9 @@ static const double TURN_WORK = 100;
 typedef struct runner {
   lu_program *program;
   lu_progress progress;
-  double work; // Since the last look at the clock.
-  double next_report;
-  bool is_stopping; // The host said so, and `next_report` is now the end of the grace.
+  double work;        // Since the last look at the clock.
+  double next_report; // Zero until the first look, since a short run needs no clock.
+  bool is_stopping;   // The host said so, and `next_report` is now the end of the grace.
   bool is_cut_short;
 } runner;
 
@@ -45,23 +45,27 @@ static bool is_report_due(runner *r) {
     return false;
   }
   r->work = 0;
-  return lu_now() >= r->next_report;
+  double now = lu_now();
+  r->next_report = r->next_report > 0 ? r->next_report : now + REPORT_INTERVAL;
+  return now >= r->next_report;
 }
 
 static void report(runner *r, double fraction) {
   flush_all(r->program);
   if (r->progress.report && !r->is_stopping) {
     r->is_stopping = !r->progress.report(r->progress.context, fraction);
-    r->next_report = lu_now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
+    if (fraction < 1 || r->is_stopping) {
+      r->next_report = lu_now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
+    }
   }
 }
 
-static void start_stage(runner *r, const lu_routine *routine) {
+static void start_stage(runner *r, const lu_routine *routine, size_t turns) {
   const lu_program *program = r->program;
   const lu_stage *stage = routine->stage;
   lu_sweep *sweep = program->sweeps[stage->lattice];
   bool is_uniform = stage->lattice == LU_UNIFORM;
-  lu_argument *arguments = is_uniform ? sweep->passes[0].arguments : lu_queue_pass(sweep, routine);
+  lu_argument *arguments = is_uniform ? sweep->arguments : lu_queue_pass(sweep, routine, turns);
   for (int i = 0; i < stage->input_count; i++) {
     int plane = stage->inputs[i].plane;
     if (program->plan->planes[plane].lattice == LU_UNIFORM) {
@@ -76,7 +80,7 @@ static void start_stage(runner *r, const lu_routine *routine) {
   if (is_uniform) {
     routine->code(arguments, 0, 1);
   }
-  r->work += routine->work;
+  r->work += routine->work * (double)turns;
 }
 
 static void reduce(runner *r, const lu_task *task) {
@@ -87,11 +91,11 @@ static void reduce(runner *r, const lu_task *task) {
   lu_reduction reduction = {.op = task->op,
                             .type = plane.type,
                             .element_size = lu_element_size(program->plan, task->from),
-                            .layout = &sweep->layout,
+                            .layout = sweep->layout,
                             .plane = program->planes[task->from],
                             .partials = program->partials};
   lu_reduce(&reduction, program->planes[task->to]);
-  r->work += (double)sweep->layout.sites;
+  r->work += (double)sweep->layout->sites;
 }
 
 static void swap(char **planes, const lu_task *task) {
@@ -100,7 +104,61 @@ static void swap(char **planes, const lu_task *task) {
   planes[task->from] = old;
 }
 
-static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part);
+static void run_tasks(runner *r, const lu_task *tasks, size_t turns, bool is_seen, span part);
+
+// If each turn of the tasks queues the same passes on one lattice as the turn before last, returns
+// how many. An update's swaps come last and share no plane, so the next turn undoes them.
+static int count_steady_passes(const lu_plan *plan, const lu_task *tasks) {
+  int lattice = plan->stages[tasks->stage].lattice;
+  int count = 0;
+  bool has_swapped = false;
+  for (const lu_task *task = tasks; task; task = task->next) {
+    if (task->kind == LU_TASK_SWAP) {
+      has_swapped = true;
+    } else if (!task->is_observer) {
+      if (task->kind != LU_TASK_STAGE || plan->stages[task->stage].lattice != lattice ||
+          has_swapped) {
+        return 0;
+      }
+      count++;
+    }
+  }
+  return lattice == LU_UNIFORM ? 0 : count;
+}
+
+// Takes one turn at the tasks or, where that is faster, up to `left`, and returns how many. Only
+// the last of those that are left is seen. Work that fills a queue is done, for the clock to count
+// it.
+static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span part) {
+  const lu_program *program = r->program;
+  if (left == 1 || !tasks || tasks->kind != LU_TASK_STAGE) {
+    run_tasks(r, tasks, 1, left == 1, part);
+    return 1;
+  }
+  const lu_routine *first = &program->routines[tasks->stage];
+  lu_sweep *sweep = program->sweeps[first->stage->lattice];
+  if (first->stage->is_repeatable) {
+    size_t turns = lu_most_turns(first, left);
+    run_tasks(r, tasks, turns, turns == left, part);
+    if (turns < left) {
+      lu_flush(sweep);
+    }
+    return turns;
+  }
+  run_tasks(r, tasks, 1, false, part);
+  int passes = left > 4 ? count_steady_passes(program->plan, tasks) : 0;
+  if (passes == 0) {
+    return 1;
+  }
+  run_tasks(r, tasks, 1, false, part);
+  uint64_t wanted = (left - 3) / 2;
+  size_t pairs = lu_repeat_passes(sweep, 2 * passes, wanted);
+  r->work += sweep->work;
+  if (pairs > 0 && pairs < wanted) {
+    lu_flush(sweep);
+  }
+  return 2 + 2 * pairs;
+}
 
 static void run_loop(runner *r, const lu_task *loop, span part) {
   int32_t turns = *(const int32_t *)r->program->planes[loop->from];
@@ -109,23 +167,24 @@ static void run_loop(runner *r, const lu_task *loop, span part) {
     part.length = later->kind == LU_TASK_LOOP ? 0 : part.length;
   }
   double length = turns > 0 ? part.length / turns : 0;
-  for (int32_t turn = 0; turn < turns && !r->is_cut_short; turn++) {
-    run_tasks(r, loop->body, true, (span){part.start + turn * length, length});
+  for (int32_t done = 0; done < turns && !r->is_cut_short;) {
+    span turn = {part.start + done * length, length};
+    done += (int32_t)take_turns(r, loop->body, (uint64_t)(turns - done), turn);
     if (is_report_due(r)) {
       r->is_cut_short = r->is_stopping;
-      report(r, part.start + (turn + 1) * length);
+      report(r, part.start + done * length);
     }
   }
 }
 
-static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part) {
+static void run_tasks(runner *r, const lu_task *tasks, size_t turns, bool is_seen, span part) {
   for (const lu_task *task = tasks; task && !r->is_cut_short; task = task->next) {
     if (task->is_observer && !is_seen) {
       continue;
     }
     switch (task->kind) {
     case LU_TASK_STAGE:
-      start_stage(r, &r->program->routines[task->stage]);
+      start_stage(r, &r->program->routines[task->stage], task->is_observer ? 1 : turns);
       break;
     case LU_TASK_REDUCE:
       reduce(r, task);
@@ -166,16 +225,17 @@ typedef struct recording {
 static lu_status run_steps(runner *r, const lu_entry *entry, uint64_t steps, recording watched) {
   double length = steps ? 1 / (double)steps : 0;
   uint64_t step = 0;
-  for (; step < steps && !r->is_stopping; step++) {
+  while (step < steps && !r->is_stopping) {
     bool is_reported = is_report_due(r) && step + 1 < steps;
-    bool is_seen = is_reported || watched.count > 0 || step + 1 == steps;
-    run_tasks(r, entry->tasks, is_seen, (span){(double)step * length, length});
+    bool is_seen = is_reported || watched.count > 0;
+    step += take_turns(r, entry->tasks, is_seen ? 1 : steps - step,
+                       (span){(double)step * length, length});
     for (size_t i = 0; i < watched.count; i++) {
       lu_flush(r->program->sweeps[watched.places[i].object->lattice]);
-      lu_record(r->program, watched.places[i], &watched.watches[i], (size_t)step);
+      lu_record(r->program, watched.places[i], &watched.watches[i], (size_t)step - 1);
     }
     if (is_reported) {
-      report(r, (double)(step + 1) * length);
+      report(r, (double)step * length);
     }
   }
   report(r, 1);
@@ -200,7 +260,7 @@ lu_status lu_program_steps(lu_program *program, const char *entry, uint64_t step
     status = lu_find_watched(program, &watches[i], steps, &watched.places[i]);
   }
   if (status == LU_OK) {
-    runner r = {program, progress, .next_report = lu_now() + REPORT_INTERVAL};
+    runner r = {.program = program, .progress = progress};
     status = run_steps(&r, found, steps, watched);
   }
   free(watched.places);

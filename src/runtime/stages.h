@@ -3,28 +3,43 @@
 #define LU_RUNTIME_STAGES_H
 
 #include "backend/backend.h"
-#include "runtime/plan.h"
+#include "runtime/layout.h"
 
-// Stages work in whole groups of vectors, whose lanes always divide this.
-enum {
-  LU_GROUP = 64
-};
-
-// A stage's inputs and then its outputs. A uniform input comes by value, and all else by address.
+// A stage's inputs, its outputs and then its settings. A uniform input comes by value, and other
+// inputs and outputs by address.
 typedef union lu_argument {
   void *address;
   char value[8];
+  size_t count;
 } lu_argument;
 
-// Does elements `begin` to `end` of the planes. It goes on to the end of its last group.
+enum {
+  LU_SETTING_TURNS,   // How often a repeatable stage runs at each site.
+  LU_SETTING_STRIDE,  // From row to row, in elements.
+  LU_SETTING_COLUMNS, // The sites in a row.
+  LU_SETTING_COUNT
+};
+
+// Does elements `begin` to `end` of the planes.
 typedef void lu_stage_code(const lu_argument *arguments, size_t begin, size_t end);
+
+// How a stage was written.
+typedef struct lu_form {
+  double cost; // About the number of operations at a site.
+  // Its loop goes on to a whole number of steps of so many elements. If this is 0 it goes by rows
+  // instead: `begin` is the first site of one, and it goes on to the end of a vector in each.
+  size_t step;
+} lu_form;
 
 // The name of the emitted array that has each stage's code.
 #define LU_STAGE_TABLE "lu_stages"
 
-// The C file, which is right for any size and tuned for about sites[k] sites on lattice k. Sets
-// costs[i] to about the number of operations that stage i does at a site. Raises LU_COMPILE_ERROR
-// if the C compiler would take too long.
-const char *lu_write_stages(const lu_plan *plan, lu_isa_id isa, const size_t *sites, double *costs);
+// Raises LU_COMPILE_ERROR if the C compiler would take too long over the stages.
+void lu_check_stages(const lu_plan *plan);
+
+// The C file for lattices laid out as layouts[k] says of lattice k, which is the same for most
+// sizes. Sets each stage's form. Makes that check too.
+const char *lu_write_stages(const lu_plan *plan, lu_target target, const lu_layout *layouts,
+                            lu_form *forms);
 
 #endif

@@ -6,7 +6,6 @@
 #ifndef LU_RUNTIME_SWEEP_H
 #define LU_RUNTIME_SWEEP_H
 
-#include "runtime/layout.h"
 #include "runtime/stages.h"
 
 enum {
@@ -17,6 +16,8 @@ enum {
 typedef struct lu_routine {
   const lu_stage *stage;
   lu_stage_code *code;
+  bool goes_by_rows;
+  size_t unit;           // The fewest slabs that it can do without running on. A power of two.
   double work;           // Operations, over the whole lattice.
   ptrdiff_t *shifts;     // For each input, in bytes.
   size_t *element_sizes; // For each output.
@@ -24,18 +25,27 @@ typedef struct lu_routine {
 
 typedef struct lu_pass {
   const lu_routine *routine;
-  lu_argument *arguments; // With room for any stage on the lattice.
+  const lu_argument *arguments;
+  double work;
 } lu_pass;
 
 typedef struct lu_sweep {
-  lu_layout layout;
+  const lu_layout *layout;
   lu_pass passes[LU_MAX_PASSES];
   int pass_count;
   double work;
+  lu_argument *arguments; // `width` for each pass, which is enough for any stage on the lattice.
+  size_t width;
 } lu_sweep;
 
-// Returns the new pass's arguments, to be filled in before the next call.
-lu_argument *lu_queue_pass(lu_sweep *sweep, const lu_routine *routine);
+// How many of the turns that are left a repeatable stage should take in one pass.
+size_t lu_most_turns(const lu_routine *routine, uint64_t left);
+
+// Returns the new pass's inputs and outputs, to be filled in before the next call.
+lu_argument *lu_queue_pass(lu_sweep *sweep, const lu_routine *routine, size_t turns);
+
+// Queues the last `count` passes again, up to so many times, and returns how often it did.
+size_t lu_repeat_passes(lu_sweep *sweep, int count, uint64_t times);
 
 void lu_flush(lu_sweep *sweep);
 
