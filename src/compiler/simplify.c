@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+  UNSIGNED_DEPTH = 4 // Enough for the length of a quaternion.
+};
+
 typedef union {
   float number;
   uint32_t bits;
@@ -141,6 +145,47 @@ static lu_ref operand_of(const lu_graph *graph, lu_op op, lu_ref ref) {
   return graph->nodes[ref].op == op ? graph->nodes[ref].operands[0] : 0;
 }
 
+// Whether a float's sign bit is clear, unless it is NaN.
+static bool is_unsigned(const lu_graph *graph, lu_ref ref, int depth) {
+  const lu_node *node = &graph->nodes[ref];
+  const lu_ref *operands = node->operands;
+  switch (node->op) {
+  case LU_OP_ABS:
+    return true;
+  case LU_OP_MULTIPLY:
+    return operands[0] == operands[1];
+  case LU_OP_FMA:
+    return operands[0] == operands[1] && depth > 0 && is_unsigned(graph, operands[2], depth - 1);
+  case LU_OP_SQRT:
+    return depth > 0 && is_unsigned(graph, operands[0], depth - 1);
+  default:
+    return false;
+  }
+}
+
+static lu_ref simplify_sign(lu_graph *graph, const lu_node *node) {
+  lu_ref a = node->operands[0];
+  if (node->op == LU_OP_ABS) {
+    return is_unsigned(graph, a, UNSIGNED_DEPTH) ? a : 0;
+  }
+  return is_unsigned(graph, node->operands[1], UNSIGNED_DEPTH) ? lu_op1(graph, LU_OP_ABS, a) : 0;
+}
+
+// The elementary functions move signs as bits.
+static lu_ref simplify_bits(lu_graph *graph, const lu_node *node) {
+  const lu_node *b = &graph->nodes[node->operands[1]];
+  if (b->op != LU_OP_CONSTANT) {
+    return 0;
+  }
+  if (node->op == LU_OP_XOR) {
+    return b->bits == 0 ? node->operands[0] : 0;
+  }
+  uint64_t sign = UINT64_C(1) << (graph->precision == LU_SINGLE ? 31 : 63);
+  lu_ref number = operand_of(graph, LU_OP_TO_BITS, node->operands[0]);
+  bool is_zero = b->bits == sign && number && is_unsigned(graph, number, UNSIGNED_DEPTH);
+  return is_zero ? lu_bits(graph, 0) : 0;
+}
+
 static lu_ref simplify_sum(lu_graph *graph, const lu_node *node) {
   lu_ref a = node->operands[0];
   lu_ref b = node->operands[1];
@@ -237,9 +282,17 @@ lu_ref lu_simplify(lu_graph *graph, const lu_node *node) {
     return simplify_product(graph, node);
   case LU_OP_DIVIDE:
     return simplify_quotient(graph, node);
+  case LU_OP_ABS:
+  case LU_OP_COPYSIGN:
+    return simplify_sign(graph, node);
   case LU_OP_AND:
+    return node->type == LU_BITS ? simplify_bits(graph, node) : simplify_logic(graph, node);
   case LU_OP_OR:
     return simplify_logic(graph, node);
+  case LU_OP_XOR:
+    return node->type == LU_BITS ? simplify_bits(graph, node) : 0;
+  case LU_OP_FROM_BITS:
+    return operand_of(graph, LU_OP_TO_BITS, a);
   case LU_OP_NEGATE:
   case LU_OP_NOT:
     return operand_of(graph, node->op, a);
