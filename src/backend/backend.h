@@ -50,6 +50,10 @@ const char *lu_scalar_c_type(lu_precision precision, lu_scalar type);
 // Like lu_extract, and also replaces each elementary function with the arithmetic that computes it.
 lu_graph *lu_expand(const lu_graph *graph, lu_ref *roots, int root_count);
 
+// An expanded graph without the branches that `rarely` marks. In their place it has exits, for
+// which lu_emit writes `break`. `roots` has room for one more, which becomes the last exit or 0.
+lu_graph *lu_usual_case(const lu_graph *graph, lu_ref *roots, int root_count);
+
 // What an expanded graph asks of the processor for one vector, leaving out its uniform part.
 typedef struct lu_cost {
   int work;    // In simple operations, of which a core does two or three in a cycle.

@@ -135,6 +135,14 @@ static void write_node(emitter *e, lu_ref ref, int way) {
   lu_append(&e->text, ";\n");
 }
 
+static bool is_exit(const emitter *e, const lu_step *step) {
+  return step->kind == LU_STEP_NODE && node_at(e, step->subject)->op == LU_OP_EXIT;
+}
+
+static bool is_operation(const emitter *e, const lu_step *step) {
+  return step->kind == LU_STEP_NODE && !is_exit(e, step);
+}
+
 // The ways take turns at a few operations each. A turn is short enough that the processor sees
 // several at once, and long enough that its intermediate values never leave the registers. Returns
 // the step after this round of turns.
@@ -142,7 +150,7 @@ static int write_turns(emitter *e, int first) {
   const lu_step *steps = e->schedule.steps;
   int end = first;
   for (int count = 0, wait = 0;
-       steps[end].kind == LU_STEP_NODE && count < TURN_OPERATIONS && wait < TURN_CYCLES; end++) {
+       is_operation(e, &steps[end]) && count < TURN_OPERATIONS && wait < TURN_CYCLES; end++) {
     const lu_node *node = node_at(e, steps[end].subject);
     int start = 0;
     for (int i = 0; i < 3; i++) {
@@ -177,13 +185,23 @@ static lu_ref next_variable(const emitter *e, int block, int *at) {
   return 0;
 }
 
-static void write_test(emitter *e, const lu_region *region) {
-  lu_ref condition = region->condition;
+static const char *joined_ways(const emitter *e, lu_ref condition, const char *joint) {
   lu_text lanes = lu_empty_text(e->graph->arena);
   for (int way = 0; way < ways_of(e, condition); way++) {
-    const char *joint = region->polarity ? " | " : " & ";
     lu_append(&lanes, "%s%s", way ? joint : "", e->names[condition][way]);
   }
+  return lanes.chars;
+}
+
+static void write_exit(emitter *e, lu_ref exit) {
+  begin_line(e);
+  lu_append(&e->text, "if (__builtin_expect(v_any(%s), 0)) break;\n",
+            joined_ways(e, node_at(e, exit)->operands[0], " | "));
+}
+
+static void write_test(emitter *e, const lu_region *region) {
+  lu_ref condition = region->condition;
+  const char *lanes = joined_ways(e, condition, region->polarity ? " | " : " & ");
   const char *pattern = region->polarity ? "if (v_any($0)) {\n" : "if (!v_all($0)) {\n";
   if (is_scalar(e)) {
     pattern = region->polarity     ? "if ($0) {\n"
@@ -192,7 +210,7 @@ static void write_test(emitter *e, const lu_region *region) {
   } else if (node_at(e, condition)->op == LU_OP_RARELY) {
     pattern = "if (__builtin_expect(v_any($0), 0)) {\n";
   }
-  lu_append_pattern(&e->text, e->target, pattern, (const char *[]){lanes.chars});
+  lu_append_pattern(&e->text, e->target, pattern, &lanes);
 }
 
 static void open_block(emitter *e, int block) {
@@ -300,7 +318,9 @@ static const char *write_section(emitter *e, int block) {
     }
   }
   for (int at = block + 1; at < steps[block].end; at++) {
-    if (steps[at].kind == LU_STEP_NODE) {
+    if (is_exit(e, &steps[at])) {
+      write_exit(e, steps[at].subject);
+    } else if (steps[at].kind == LU_STEP_NODE) {
       at = write_turns(e, at) - 1;
     } else if (steps[at].kind == LU_STEP_OPEN) {
       open_block(e, at);

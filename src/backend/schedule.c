@@ -1,5 +1,6 @@
 // List scheduling. Nodes keep the order in which they were written, except that a region waits for
-// the last select on its condition, so as to do all that it can in one block.
+// the last select on its condition, so as to do all that it can in one block, and
+// an exit goes as early as it can.
 #include "backend/schedule.h"
 
 // A node, or a region if its number is at least the graph's count.
@@ -128,7 +129,7 @@ static void link_tasks(scheduler *s) {
   const lu_graph *graph = s->graph;
   lu_ref *last_select = LU_NEW(graph->arena, lu_ref, graph->count);
   for (lu_ref ref = 1; ref < graph->count; ref++) {
-    s->tasks[ref].key = 4 * ref;
+    s->tasks[ref].key = graph->nodes[ref].op == LU_OP_EXIT ? 0 : 4 * ref;
     if (has_step(s, ref)) {
       link_node(s, ref);
       if (graph->nodes[ref].op == LU_OP_SELECT) {

@@ -3,12 +3,10 @@
 #include "base/error.h"
 #include "base/pool.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
 
-// LU_ISA_COUNT until the first use.
-static _Atomic lu_isa_id current = LU_ISA_COUNT;
+_Atomic lu_isa_id lu_chosen_isa = LU_ISA_COUNT;
 
 const char *lu_isa_name(lu_isa_id isa) {
   static const char *const names[LU_ISA_COUNT] = {"scalar", "avx2", "avx512", "neon"};
@@ -72,13 +70,19 @@ static lu_isa_id default_isa(void) {
   return is_usable(isa) ? isa : widest_isa();
 }
 
-lu_isa_id lu_current_isa(void) {
-  lu_isa_id isa = atomic_load_explicit(&current, memory_order_relaxed);
-  if (isa == LU_ISA_COUNT) {
-    atomic_compare_exchange_strong(&current, &isa, default_isa());
-    isa = current;
-  }
-  return isa;
+lu_isa_id lu_choose_isa(void) {
+  lu_isa_id unset = LU_ISA_COUNT;
+  atomic_compare_exchange_strong(&lu_chosen_isa, &unset, default_isa());
+  return lu_chosen_isa;
+}
+
+// They have been measured only on AMD's processors.
+bool lu_streams_well(void) {
+#if defined(__x86_64__)
+  return __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
 }
 
 const char *lu_isa(void) {
@@ -89,7 +93,7 @@ lu_status lu_set_isa(const char *name) {
   if (name) {
     LU_TRY(check_name("the instruction set", name));
   }
-  current = name ? find_isa(name) : default_isa();
+  lu_chosen_isa = name ? find_isa(name) : default_isa();
   return LU_OK;
 }
 

@@ -71,6 +71,9 @@ typedef enum lu_op {
   LU_OP_QUADRANT,      // The whole quarter turns nearest to a huge angle a > 0, modulo 4. Slow.
   LU_OP_PAST_QUADRANT, // What is left of a after those turns.
 
+  // Leaves the caller's loop if the bool a holds in any lane. b is the exit before it, if any.
+  LU_OP_EXIT,
+
   // A counted loop. Its body is the nodes whose `loop` it is, which lie between it and its END.
   LU_OP_LOOP,  // Runs a times, if that is positive, in every lane. b is the loop around it, if any.
   LU_OP_CARRY, // A variable of loop a: first b, then what c was on the turn before.

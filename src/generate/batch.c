@@ -1,12 +1,20 @@
 // A law's loop over blocks of items, for one vector instruction set and precision.
 #include "generate/generate.h"
 
+#include <string.h>
+
+enum {
+  LINE_BYTES = 64,
+  FETCHED_AHEAD = 2048, // In bytes.
+};
+
 typedef struct batch {
   const marked_law *law;
   lu_target target;
   lu_text text;
   bool is_read[LU_MAX_PORTS];
   uint32_t spaced; // A bit for each input that may have any step.
+  bool is_streaming;
 } batch;
 
 lu_law_graph lower_for_batch(lu_module *module, const marked_law *law, lu_precision precision) {
@@ -80,6 +88,10 @@ static void write_loads(batch *b, transposer *t, int port, loader *load) {
   }
 }
 
+static int vector_bytes(lu_target target) {
+  return target.lanes * (target.precision == LU_SINGLE ? 4 : 8);
+}
+
 static void write_input(batch *b, transposer *t, int port) {
   lu_text *text = &b->text;
   int ways = b->target.ways;
@@ -97,6 +109,10 @@ static void write_input(batch *b, transposer *t, int port) {
   }
   t->indent = "      ";
   lu_append(text, "    if (step%d == %d * (int)sizeof(scalar)) {\n", port, size);
+  for (int at = 0; b->is_streaming && at < ways * size * vector_bytes(b->target);
+       at += LINE_BYTES) {
+    lu_append(text, "      __builtin_prefetch(port%d + %d);\n", port, FETCHED_AHEAD + at);
+  }
   write_loads(b, t, port, load_packed);
   if (b->spaced >> port & 1) {
     lu_append(text, "    } else if (step%d != 0) {\n", port);
@@ -111,6 +127,10 @@ static void write_input(batch *b, transposer *t, int port) {
   lu_append(text, "    }\n");
 }
 
+static const char *store_of(const batch *b) {
+  return b->is_streaming ? "v_stream" : "v_store";
+}
+
 static void write_output(batch *b, transposer *t, int port, const char **results) {
   int ways = b->target.ways;
   int size = b->law->ports[port].size;
@@ -120,15 +140,16 @@ static void write_output(batch *b, transposer *t, int port, const char **results
     for (int i = 0; i < size; i++) {
       vectors[i] = results[i * ways + way];
     }
-    write_packed_store(t, packed_pointer(b, port, way), size, vectors);
+    write_packed_store(t, store_of(b), packed_pointer(b, port, way), size, vectors);
   }
   lu_append(&b->text, "    port%d += %d * sizeof(v_float);\n", port, ways * size);
 }
 
-static void write_loop(batch *b, lu_code code) {
+static void write_loop(batch *b, lu_law_graph lowered, int root_count) {
   const marked_law *law = b->law;
   lu_text *text = &b->text;
-  lu_append(text, "static void run(size_t blocks, const lu_stream *streams) {\n");
+  memset(b->is_read, 0, sizeof b->is_read);
+  lu_code code = lu_emit(lowered.graph, lowered.results, root_count, b->target, 4, read_input, b);
   for (int port = 0; port < law->port_count; port++) {
     if (port >= law->input_count || b->is_read[port]) {
       lu_append(text, "  char *port%d = streams[%d].data;\n", port, port);
@@ -149,7 +170,27 @@ static void write_loop(batch *b, lu_code code) {
     write_output(b, &t, port, code.results);
     code.results += law->ports[port].size * b->target.ways;
   }
-  lu_append(text, "  }\n}\n");
+  lu_append(text, "  }\n");
+}
+
+static void open_function(batch *b, const char *name) {
+  lu_append(&b->text, "static size_t %s(size_t blocks, const lu_stream *streams) {\n", name);
+}
+
+static void close_function(batch *b) {
+  lu_append(&b->text, "%s  return blocks;\n}\n\n", b->is_streaming ? "  v_fence();\n" : "");
+}
+
+// Returns the name.
+static const char *write_usual(batch *b, const char *name, lu_law_graph usual) {
+  open_function(b, name);
+  if (is_only_shuffled(b->law, usual, b->target)) {
+    write_shuffled_loop(&b->text, usual, b->target, store_of(b));
+  } else {
+    write_loop(b, usual, b->law->function->result->size + 1);
+  }
+  close_function(b);
+  return name;
 }
 
 // The driver copies short items cheaply, and the library packs its own arrays.
@@ -175,20 +216,38 @@ static int ways_for(const marked_law *law, lu_target target, lu_cost cost) {
   return cost.work < 50 && ways > 2 ? 2 : ways;
 }
 
-const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {
-  lu_law_graph lowered = lower_for_batch(module, law, target.precision);
-  int size = law->function->result->size;
-  target.ways = ways_for(law, target, lu_estimate_cost(lowered.graph, lowered.results, size));
+static lu_law_graph usual_case_of(lu_law_graph lowered, int size) {
+  lu_ref *roots = LU_NEW(lowered.graph->arena, lu_ref, size + 1);
+  memcpy(roots, lowered.results, size * sizeof *roots);
+  lowered.graph = lu_usual_case(lowered.graph, roots, size);
+  lowered.results = roots;
+  return lowered;
+}
 
+const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {
   batch b = {.law = law, .target = target, .text = lu_empty_text(module->arena)};
   b.spaced = spaced_inputs(law);
   lu_append(&b.text, "#include \"kernel/code.h\"\n\n%s", transposing_prelude(target));
   lu_append(&b.text, "typedef %s scalar;\ntypedef const v_float *const *planes;\n\n",
             lu_scalar_c_type(target.precision, LU_FLOAT));
-  write_loop(&b, lu_emit(lowered.graph, lowered.results, size, target, 4, read_input, &b));
-  lu_append(&b.text, "\nconst lu_batch_code lu_batch_%s_%s%s = {run, %d, %d, %#x};\n", law->name,
-            lu_isa_name(target.isa), suffix_of(target.precision), target.lanes,
-            target.lanes * target.ways, b.spaced);
+  lu_law_graph lowered = lower_for_batch(module, law, target.precision);
+  int size = law->function->result->size;
+  open_function(&b, "careful");
+  write_loop(&b, lowered, size);
+  close_function(&b);
+
+  lu_law_graph usual = usual_case_of(lowered, size);
+  bool is_shuffled = is_only_shuffled(law, usual, target);
+  lu_cost cost = lu_estimate_cost(usual.graph, usual.results, size);
+  b.target.ways = is_shuffled ? 1 : ways_for(law, target, cost);
+  // A body too long to interleave is also too long to compile twice.
+  const char *quick =
+      b.target.ways > 1 || is_shuffled ? write_usual(&b, "quick", usual) : "careful";
+  b.is_streaming = law->is_public && target.isa == LU_ISA_AVX2;
+  const char *streaming = b.is_streaming ? write_usual(&b, "streaming", usual) : "NULL";
+  lu_append(&b.text, "const lu_batch_code lu_batch_%s_%s%s = {careful, %s, %s, %d, %d, %#x};\n",
+            law->name, lu_isa_name(target.isa), suffix_of(target.precision), quick, streaming,
+            target.lanes, b.target.ways, b.spaced);
 
   lu_text file = lu_empty_text(module->arena);
   lu_write_prelude(&file, target, b.text.chars);

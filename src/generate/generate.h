@@ -36,6 +36,11 @@ const char *kernels_header(lu_arena *arena, const marked_law *laws, int count);
 const char *laws_header(lu_arena *arena, const marked_law *laws, int count);
 const char *inline_header(lu_module *module, const marked_law *laws, int count);
 
+// Whether the law's results are its inputs, in some order and with some signs. Then this writes the
+// body of its lu_loop, with one way. It leaves all blocks undone unless the input is packed.
+bool is_only_shuffled(const marked_law *law, lu_law_graph lowered, lu_target target);
+void write_shuffled_loop(lu_text *text, lu_law_graph lowered, lu_target target, const char *store);
+
 // Writes the statements that turn one vector's worth of packed items into a vector for each of
 // their `size` scalars, or back. `number` counts the names that they declare.
 typedef struct transposer {
@@ -50,7 +55,8 @@ typedef struct transposer {
 transposer make_transposer(lu_text *text, const marked_law *law, lu_target target);
 
 void write_packed_load(transposer *t, const char *pointer, int size, const char **vectors);
-void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors);
+void write_packed_store(transposer *t, const char *store, const char *pointer, int size,
+                        const char **vectors);
 
 // For items of three scalars or more that lie `step` bytes apart. It reads nothing between them.
 void write_spaced_load(transposer *t, const char *bytes, const char *step, int size,

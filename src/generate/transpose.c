@@ -234,7 +234,8 @@ static const char *pair_halves(transposer *t, const char **vectors, int size, in
   return name;
 }
 
-void write_packed_store(transposer *t, const char *pointer, int size, const char **vectors) {
+void write_packed_store(transposer *t, const char *store, const char *pointer, int size,
+                        const char **vectors) {
   if (size == 1) {
     vectors[0] = to_item_order(t, vectors[0]);
   }
@@ -242,7 +243,7 @@ void write_packed_store(transposer *t, const char *pointer, int size, const char
   for (int i = 0; i < size; i++) {
     const char *vector =
         goes_by_halves(t, size) ? pair_halves(t, vectors, size, 2 * i) : vectors[i];
-    lu_append(t->text, "%sv_store(%s + %d, %s);\n", t->indent, pointer, i * t->target.lanes,
+    lu_append(t->text, "%s%s(%s + %d, %s);\n", t->indent, store, pointer, i * t->target.lanes,
               vector);
   }
 }

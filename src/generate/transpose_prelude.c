@@ -50,12 +50,26 @@
   "    __builtin_ia32_vbroadcastf128_ps256((const void *)(q)), 0xf0)\n" \
   "#endif\n" \
   "#define v_load_halves(p, q) ((v_float)v_join((const v_piece *)(p), (const v_piece *)(q)))\n"
+
+// Stores around the cache. They go by halves, since arrays are seldom aligned to more than that.
+#define STREAMING \
+  "#ifdef __clang__\n" \
+  "typedef float v_aligned_piece __attribute__((vector_size(16), may_alias));\n" \
+  "#define v_stream_piece(p, v) __builtin_nontemporal_store(v, (v_aligned_piece *)(p))\n" \
+  "#else\n" \
+  "#define v_stream_piece __builtin_ia32_movntps\n" \
+  "#endif\n" \
+  "typedef float v_eight __attribute__((vector_size(32)));\n" \
+  "#define v_half(v, i) __builtin_ia32_vextractf128_ps256((v_eight)(v), i)\n" \
+  "#define v_stream(p, v) (v_stream_piece((float *)(p), v_half(v, 0)), \\\n" \
+  "    v_stream_piece((float *)(p) + 4, v_half(v, 1)))\n" \
+  "#define v_fence __builtin_ia32_sfence\n"
 // clang-format on
 
 const char *transposing_prelude(lu_target target) {
   switch (target.isa) {
   case LU_ISA_AVX2:
-    return COMMON PAIR TWO_PIECES HALVES;
+    return COMMON PAIR TWO_PIECES HALVES STREAMING;
   case LU_ISA_AVX512:
     return COMMON PAIR FOUR_PIECES;
   default:

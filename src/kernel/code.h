@@ -18,11 +18,18 @@ typedef struct lu_stream {
   bool is_shared; // Planes whose lanes are all the same.
 } lu_stream;
 
+// Returns how many of the blocks it left undone.
+typedef size_t lu_loop(size_t blocks, const lu_stream *streams);
+
 // A law on one vector instruction set, in one precision.
 typedef struct lu_batch_code {
-  void (*run)(size_t blocks, const lu_stream *streams);
-  int lanes;
-  int block;       // The items in a block, a power of two.
+  lu_loop *careful; // It takes every branch, and its blocks are single vectors.
+  lu_loop *quick;   // It may stop at any block, as it does if an item takes a rare branch.
+  // NULL, or `quick` for arrays far larger than the cache, which it writes around. Results must be
+  // aligned to 16 bytes.
+  lu_loop *streaming;
+  int lanes;       // The items in a vector, a power of two.
+  int ways;        // The vectors in a quick block, likewise.
   uint32_t spaced; // A bit for each input that may have any step. Other items must touch.
 } lu_batch_code;
 
@@ -34,5 +41,9 @@ typedef struct lu_law_code {
   lu_single_code *single[LU_ISA_COUNT][2];
   const lu_batch_code *batch[LU_ISA_COUNT][2];
 } lu_law_code;
+
+// `lu_apply` for packed arrays, with less to pay for a short batch. It may change the streams,
+// and returns how many items it left at the end for the caller to do one by one.
+size_t lu_apply_packed(const lu_law *law, lu_precision precision, size_t count, lu_stream *streams);
 
 #endif

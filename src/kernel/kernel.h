@@ -44,9 +44,6 @@ void lu_apply(const lu_law *law, lu_precision precision, size_t count, const lu_
 void lu_apply_here(const lu_law *law, lu_precision precision, size_t count,
                    const lu_operand *operands);
 
-// `lu_apply` for packed arrays, with less to pay for a short batch. It may change the pointers.
-void lu_apply_packed(const lu_law *law, lu_precision precision, size_t count, void **ports);
-
 // One item, with a pointer to the packed scalars of each port. The bits are those of a batch.
 void lu_apply_one(const lu_law *law, lu_precision precision, void *const *ports);
 

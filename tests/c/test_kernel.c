@@ -2,8 +2,10 @@
 // and touches nothing outside its arrays.
 #include "check.h"
 
-#include "kernel/code.h"
+#include "kernel/loops.h"
 #include "laws/kernels.h"
+
+#include <lusine/laws.h>
 
 #include <string.h>
 #include <sys/mman.h>
@@ -51,6 +53,11 @@ static void fill_pool(void) {
     for (int i = 0; i < LU_MAX_PORT_SCALARS; i++) {
       pool[item][i] = random_signed(&seed) * (item > 128 && i % 7 > 3 ? 1 : scale);
     }
+  }
+  // Some laws take anything but unit quaternions, or a rotation's matrix, to be rare.
+  for (int item = 40; item < 108; item++) {
+    lu_normalize(2, pool[item], pool[item]);
+    lu_to_matrix(1, pool[item], pool[item + 128]);
   }
 }
 
@@ -188,6 +195,23 @@ static void check_results(const trial *t, const double *expected) {
   }
 }
 
+// The driver keeps this loop for huge arrays on some processors.
+static void check_streaming(const trial *t, const double *expected) {
+  const lu_batch_code *batch = t->law->code->batch[lu_current_isa()][t->precision];
+  if (!batch || !batch->streaming || t->layout != PACKED || t->law->code->structs ||
+      t->count % 3 != 0 || t->count < (size_t)batch->lanes) {
+    return;
+  }
+  lu_loops loops = lu_loops_of(t->law, batch);
+  loops.usual = batch->streaming;
+  lu_stream streams[LU_MAX_PORTS];
+  for (int port = 0; port < loops.port_count; port++) {
+    streams[port] = (lu_stream){t->operands[port].data, t->operands[port].step, false};
+  }
+  CHECK(lu_run_items(&loops, t->count, streams) == 0);
+  check_results(t, expected);
+}
+
 static void check_trial(trial t) {
   int results = 0;
   for (int port = 0; port < t.law->input_count + t.law->output_count; port++) {
@@ -204,6 +228,7 @@ static void check_trial(trial t) {
     if (lu_set_isa(lu_isa_name(isa)) == LU_OK) {
       lu_apply(t.law, t.precision, t.count, t.operands);
       check_results(&t, expected);
+      check_streaming(&t, expected);
       if (t.layout == IN_PLACE) {
         fill_inputs(&t);
       }
@@ -226,6 +251,27 @@ static void check_law(const lu_law *law, lu_precision precision) {
   }
 }
 
+// The entry points take ways of their own for one item, a few, a short batch and a long one.
+static void check_entry_point(size_t count, bool is_in_place) {
+  static float q[2 * MAX_LENGTH][4], rates[2 * MAX_LENGTH][3], dt[2 * MAX_LENGTH];
+  static float expected[2 * MAX_LENGTH][4], apart[2 * MAX_LENGTH][4];
+  for (size_t item = 0; item < count; item++) {
+    const double *numbers = pool[(item + count) % POOL];
+    for (int i = 0; i < 8; i++) {
+      *(i < 4 ? &q[item][i] : i < 7 ? &rates[item][i - 4] : &dt[item]) = (float)numbers[i];
+    }
+    lu_apply_one(&lu_law_step, LU_SINGLE,
+                 (void *[]){q[item], rates[item], &dt[item], expected[item]});
+  }
+  float(*result)[4] = is_in_place ? q : apart;
+  result[count][0] = UNTOUCHED;
+  lu_step_f(count, *q, *rates, dt, *result);
+  CHECK(result[count][0] == UNTOUCHED);
+  for (size_t i = 0; i < 4 * count; i++) {
+    CHECK(are_same(result[i / 4][i % 4], expected[i / 4][i % 4]));
+  }
+}
+
 int main(void) {
   fill_pool();
   CHECK(lu_public_law_count > 0);
@@ -235,6 +281,13 @@ int main(void) {
   }
   for (int i = 0; i < lu_internal_law_count; i++) {
     check_law(lu_internal_laws[i], LU_DOUBLE);
+  }
+  for (lu_isa_id isa = 0; isa < LU_ISA_COUNT; isa++) {
+    for (size_t count = 0; count < 2 * MAX_LENGTH && lu_set_isa(lu_isa_name(isa)) == LU_OK;
+         count++) {
+      check_entry_point(count, false);
+      check_entry_point(count, true);
+    }
   }
   return 0;
 }

@@ -1,0 +1,62 @@
+#include "kernel/loops.h"
+
+bool lu_is_in_place(const lu_loops *loops, const lu_stream *streams) {
+  for (int output = loops->input_count; output < loops->port_count; output++) {
+    for (int input = 0; input < loops->input_count; input++) {
+      if (streams[output].data == streams[input].data) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static void advance(const lu_loops *loops, size_t vectors, lu_stream *streams) {
+  for (int i = 0; i < loops->port_count; i++) {
+    ptrdiff_t step = streams[i].step;
+    ptrdiff_t bytes = step ? step * loops->batch->lanes : (ptrdiff_t)sizeof(void *);
+    streams[i].data = (char *)streams[i].data + (ptrdiff_t)vectors * bytes;
+  }
+}
+
+void lu_run_vectors(const lu_loops *loops, size_t vectors, lu_stream *streams) {
+  size_t ways = loops->batch->ways;
+  size_t stretch = ways;
+  for (;;) {
+    size_t blocks = vectors >> __builtin_ctzll(ways);
+    size_t done = blocks > 0 ? (blocks - loops->usual(blocks, streams)) * ways : 0;
+    if (done == vectors) {
+      return;
+    }
+    advance(loops, done, streams);
+    vectors -= done;
+
+    // Where rare items are the rule, the usual loop is tried ever more seldom.
+    stretch = done > 0 ? ways : 2 * stretch;
+    if (stretch >= vectors) {
+      loops->batch->careful(vectors, streams);
+      return;
+    }
+    loops->batch->careful(stretch, streams);
+    advance(loops, stretch, streams);
+    vectors -= stretch;
+  }
+}
+
+size_t lu_run_items(const lu_loops *loops, size_t count, lu_stream *streams) {
+  size_t lanes = loops->batch->lanes;
+  size_t left = count & (lanes - 1);
+  if (left > 0 && count > lanes && !lu_is_in_place(loops, streams)) {
+    // The last vector repeats some items before it.
+    lu_stream last[LU_MAX_PORTS];
+    for (int i = 0; i < loops->port_count; i++) {
+      ptrdiff_t step = streams[i].step;
+      last[i] =
+          (lu_stream){(char *)streams[i].data + (ptrdiff_t)(count - lanes) * step, step, false};
+    }
+    loops->batch->careful(1, last);
+    left = 0;
+  }
+  lu_run_vectors(loops, count >> __builtin_ctzll(lanes), streams);
+  return left;
+}
