@@ -238,6 +238,26 @@ def test_an_angle_whose_square_overflows(dtype, exponent):
         assert np.abs(got - want).max() < 4 * np.finfo(dtype).eps
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_exp_of_any_angle_about_an_axis(dtype):
+    multiples = np.pi / 2 * np.arange(1, 12_000, 7)
+    angles = np.concatenate([np.geomspace(0.1, 1e6, 5000), multiples]).astype(dtype)
+    got = lu.exp(angles[:, None] * np.array([0, 1, 0, 0], dtype))
+    exact = angles.astype(np.longdouble)
+    assert np.all(np.abs(got[:, 1] - np.sin(exact)) <= 3 * np.finfo(dtype).eps)
+    assert np.all(np.abs(got[:, 3] - np.cos(exact)) <= 3 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_the_length_of_a_power_is_right_for_any_exponent(dtype):
+    rng = np.random.default_rng(5)
+    lengths = (2 ** rng.uniform(-7, 7, 5000)).astype(dtype)
+    exponents = rng.uniform(-4, 4, 5000).astype(dtype)
+    got = lu.power(lengths[:, None] * np.array([0, 0, 0, 1], dtype), exponents)[:, 3]
+    exact = lengths.astype(np.longdouble) ** exponents
+    assert np.all(np.abs(got / exact - 1) <= 5 * np.finfo(dtype).eps)
+
+
 def test_an_overflow_gives_no_nan():
     assert lu.exp([0, 0, 0, np.inf]).tolist() == [0, 0, 0, np.inf]
     assert lu.exp(np.float32([0, -1, 0, 100])).tolist() == [0, -np.inf, 0, np.inf]
