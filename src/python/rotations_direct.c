@@ -172,26 +172,54 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
   return low[0] < high[1] && low[1] < high[0];
 }
 
-static bool can_write(const call *c, PyObject *const *inputs, PyObject *object, int rank,
-                      const npy_intp *shape) {
-  PyArrayObject *out = (PyArrayObject *)object;
-  if (!PyArray_CheckExact(object) || PyArray_TYPE(out) != c->type || !PyArray_ISCARRAY(out) ||
-      PyArray_NDIM(out) != rank || !PyArray_CompareLists(PyArray_DIMS(out), shape, rank)) {
+static ptrdiff_t item_bytes(const call *c, int index) {
+  return c->law->ports[index].size *
+         (ptrdiff_t)(c->type == NPY_FLOAT ? sizeof(float) : sizeof(double));
+}
+
+// Whether its items are packed, and lie in one row with nothing shared between them.
+static bool is_spaced(const call *c, int index) {
+  return c->grid.rank == 1 && !c->grid.operands[index].strides &&
+         labs(c->grid.steps[index][0]) >= item_bytes(c, index);
+}
+
+// Whether an input and the result are different columns of one table.
+static bool are_side_by_side(const call *c, int input) {
+  int output = c->law->input_count;
+  if (!is_spaced(c, input) || !is_spaced(c, output) ||
+      c->grid.steps[input][0] != c->grid.steps[output][0]) {
     return false;
   }
-  const lu_port *ports = c->law->ports;
-  for (int i = 0; i < c->law->input_count; i++) {
-    PyArrayObject *input = (PyArrayObject *)inputs[i];
-    if (holds_floats(inputs[i]) && may_overlap(out, input)) {
-      bool has_the_same_items = PyArray_DATA(input) == PyArray_DATA(out) &&
-                                ports[i].rank == ports[c->law->input_count].rank &&
-                                PyArray_IS_C_CONTIGUOUS(input) && PyArray_SAMESHAPE(out, input);
-      if (!has_the_same_items) {
-        return false;
-      }
-    }
+  ptrdiff_t row = labs(c->grid.steps[output][0]);
+  intptr_t apart = (intptr_t)c->grid.operands[input].data - (intptr_t)c->grid.operands[output].data;
+  ptrdiff_t column = (apart % row + row) % row;
+  return column >= item_bytes(c, output) && column + item_bytes(c, input) <= row;
+}
+
+static bool have_the_same_items(const call *c, int index, PyArrayObject *input,
+                                PyArrayObject *out) {
+  return PyArray_DATA(input) == PyArray_DATA(out) &&
+         c->law->ports[index].rank == c->law->ports[c->law->input_count].rank &&
+         PyArray_SAMESHAPE(input, out) &&
+         PyArray_CompareLists(PyArray_STRIDES(input), PyArray_STRIDES(out), PyArray_NDIM(out));
+}
+
+static bool take_out(call *c, PyObject *const *inputs, PyObject *object, int rank,
+                     const npy_intp *shape) {
+  int index = c->law->input_count;
+  PyArrayObject *out = (PyArrayObject *)object;
+  if (!holds_floats(object) || !PyArray_ISWRITEABLE(out) || PyArray_NDIM(out) != rank ||
+      !PyArray_CompareLists(PyArray_DIMS(out), shape, rank) || !take_array(c, index, out)) {
+    return false;
   }
-  return true;
+  bool fits = PyArray_IS_C_CONTIGUOUS(out) || is_spaced(c, index) ||
+              (c->grid.rank == 1 && PyArray_IS_F_CONTIGUOUS(out));
+  for (int i = 0; fits && i < index; i++) {
+    PyArrayObject *input = (PyArrayObject *)inputs[i];
+    fits = !holds_floats(inputs[i]) || !may_overlap(out, input) ||
+           have_the_same_items(c, i, input, out) || are_side_by_side(c, i);
+  }
+  return fits;
 }
 
 // Returns the array to fill, or NULL.
@@ -205,20 +233,13 @@ static PyObject *take_result(call *c, PyObject *const *inputs, PyObject *out) {
     shape[axis] = axis < grid->rank ? (npy_intp)grid->shape[grid->rank - 1 - axis]
                                     : port->shape[axis - grid->rank];
   }
-
-  PyObject *result = NULL;
-  if (out == Py_None) {
-    result = PyArray_SimpleNew(rank, shape, c->type);
-  } else if (can_write(c, inputs, out, rank, shape)) {
-    result = Py_NewRef(out);
+  memset(grid->steps[index], 0, sizeof grid->steps[index]);
+  if (out != Py_None) {
+    return take_out(c, inputs, out, rank, shape) ? Py_NewRef(out) : NULL;
   }
+  PyObject *result = PyArray_SimpleNew(rank, shape, c->type);
   if (result) {
-    grid->operands[index] = lu_shared(PyArray_DATA((PyArrayObject *)result));
-    size_t step = port->size * (c->type == NPY_FLOAT ? sizeof(float) : sizeof(double));
-    for (int axis = 0; axis < grid->rank; axis++) {
-      grid->steps[index][axis] = (ptrdiff_t)step;
-      step *= grid->shape[axis];
-    }
+    take_array(c, index, (PyArrayObject *)result);
   }
   return result;
 }

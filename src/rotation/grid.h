@@ -9,8 +9,8 @@ enum {
   LU_MAX_INPUT_SCALARS = 16, // In one item of all the inputs together.
 };
 
-// Axis 0 is the one that varies fastest. The result's items must be packed in that order, and with
-// more than one axis every item's own scalars must be packed too.
+// Axis 0 is the one that varies fastest. With more than one axis, the result's items must be packed
+// in that order, and so must every item's own scalars.
 typedef struct lu_grid {
   int rank;
   size_t shape[LU_MAX_AXES];

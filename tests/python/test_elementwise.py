@@ -236,6 +236,23 @@ def test_out_may_overlap_any_input(case, shift, count):
             assert_same(function(*arrays[:index], shared, *arrays[index + 1 :], out=out), want)
 
 
+@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -1), slice(1, None)])
+def test_out_may_be_any_columns_of_an_inputs_table(case, dtype, rows):
+    function, items = case
+    first, *others = inputs(items, (37,), dtype)
+    want = function(first, *others)
+    width, out_width = first[0].size, want[0].size
+    for column in range(24 - out_width + 1):
+        table = np.full((38, 24), 7, dtype)
+        shared = table[:37, 9 : 9 + width].reshape(first.shape)
+        shared[...] = first
+        expected = table.copy()
+        place = (rows, slice(column, column + out_width))
+        expected[place][:37] = want.reshape(37, -1)
+        function(shared, *others, out=table[place][:37].reshape(want.shape))
+        assert_same(table, expected)
+
+
 def test_nan_stays_in_its_row(case, dtype):
     function, items = case
     only_moves = function in (lu.conjugate, lu.from_wxyz, lu.to_wxyz)
