@@ -8,6 +8,7 @@ import math
 import os
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from harness.rows import Side
 from lusine import trait_run
 
 from ._models import DT, SHARE, STEPS
+from ._programs_ours import Setup, emitted, from_c, from_python
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SINGLE_FIRST = BOTH[::-1]
@@ -47,47 +49,56 @@ void main()
 """
 
 
-def ours(
-    text: str,
-    lattice: str,
-    shape: tuple[int, ...],
-    steps: int,
-    fields: dict[str, Array],
-    **settings: float,
-) -> Call:
-    """Its answer is the first of the fields."""
-    space = lattice.partition(".")[0]
-    first, values = next(iter(fields.items()))
-    precision = "single" if values.dtype == np.float32 else "double"
-    program = trait_run.Program([], text, {lattice: shape}, precision)
-    for name, value in fields.items():
-        program.store(lattice, name, value)
-    for name, number in settings.items():
-        program.store(f"{space}.settings", name, number)
-    return Call(program.run, f"{space}.main", steps).then(lambda _: program.load(lattice, first))
-
-
 def example(name: str) -> str:
     return (EXAMPLES / f"{name}.trait").read_text()
 
 
-def our_step(q: Array, w: Array, steps: int = STEPS) -> Call:
-    return ours(SPUN, "spun.bodies", (len(q),), steps, {"orientation": q, "spin": w}, dt=DT)
+def step(q: Array, w: Array, steps: int = STEPS) -> Setup:
+    fields = {"orientation": q, "spin": w}
+    return Setup(SPUN, "spun.bodies", (len(q),), fields, {"dt": DT}, "orientation", steps)
 
 
-def our_tumbling(q: Array, w: Array, inertia: Array) -> Call:
-    fields = {"orientation": q, "spin": w, "inertia": inertia}
-    return ours(example("tumbling"), "tumbling.bodies", (len(q),), STEPS, fields, dt=DT)
+def tumbling(q: Array, w: Array, inertia: Array) -> Setup:
+    fields = {"inertia": inertia, "spin": w, "orientation": q, "momentum": np.zeros_like(w)}
+    text = example("tumbling")
+    return Setup(text, "tumbling.bodies", (len(q),), fields, {"dt": DT}, "orientation")
 
 
-def our_heat(plate: Array) -> Call:
-    fields = {"temperature": plate}
-    return ours(example("heat"), "heat.plate", plate.shape, STEPS, fields, diffusivity=SHARE, dt=1)
+def heat(plate: Array) -> Setup:
+    fields, settings = {"temperature": plate}, {"diffusivity": SHARE, "dt": 1}
+    return Setup(example("heat"), "heat.plate", plate.shape, fields, settings, "temperature")
 
 
-def our_spin_waves(spins: Array) -> Call:
-    text, fields = example("spin_waves"), {"spin": spins}
-    return ours(text, "spin_waves.chain", (len(spins),), STEPS, fields, exchange=1, dt=DT)
+def spin_waves(spins: Array) -> Setup:
+    fields, settings = {"spin": spins, "midway": np.zeros_like(spins)}, {"exchange": 1.0, "dt": DT}
+    return Setup(example("spin_waves"), "spin_waves.chain", (len(spins),), fields, settings, "spin")
+
+
+def through(interface: Callable[[Setup], Call], model: Callable[..., Setup]) -> Side:
+    return lambda *inputs: interface(model(*inputs))
+
+
+def each_interface(name: str, model: Callable[..., Setup], **settings: Any) -> list[Row]:
+    """A row from Python, then against the best peers its small sizes from C, and one as emitted C.
+
+    Emitted C is scalar code for any compiler and processor, so it is shown but has no target.
+    """
+    row = Row(name, ours=through(from_python, model), **settings)
+    best = {peer: side for peer, side in row.peers.items() if peer in ("Numba", "ISPC")}
+    small = [size for size in row.sizes if size <= row.middle_size]
+    in_c = replace(row, interface="C", peers=best, sizes=small, threaded_sizes=())
+    return [
+        row,
+        replace(in_c, ours=through(from_c, model)),
+        replace(
+            in_c,
+            name=f"{name}, emitted",
+            ours=through(emitted, model),
+            sizes=[row.middle_size],
+            precisions=["float32"],
+            target=Target(),
+        ),
+    ]
 
 
 def ispc_step(q: Array, w: Array, steps: int = STEPS) -> Call | None:
@@ -157,10 +168,10 @@ def step_target(case: Case) -> Target:
 
 
 ROWS = [
-    Row(
+    *each_interface(
         "orientation step on a lattice",
         inputs=spinning,
-        ours=our_step,
+        model=step,
         peers={**peers("step"), "ISPC": ispc_step},
         sizes=[1, 100, 4000],
         precisions=SINGLE_FIRST,
@@ -171,7 +182,7 @@ ROWS = [
     Row(
         "orientation step on a lattice, against Numba",
         inputs=spinning,
-        ours=our_step,
+        ours=through(from_python, step),
         peers={"Numba": peers("step")["Numba"]},
         sizes=[4000],
         threaded_sizes=(),
@@ -183,7 +194,7 @@ ROWS = [
     Row(
         "orientation step on a lattice, 100 steps",
         inputs=spinning,
-        ours=lambda q, w: our_step(q, w, 100),
+        ours=lambda q, w: from_python(step(q, w, 100)),
         peers={"ISPC": lambda q, w: ispc_step(q, w, 100)},
         sizes=[8_000_000],
         precisions=["float32"],
@@ -192,10 +203,10 @@ ROWS = [
         target=Target(times=2),
         scaling=1.8,
     ),
-    Row(
+    *each_interface(
         "tumbling bodies",
         inputs=lambda case: (*spinning(case), 2 + np.tanh(case.normal(3, seed=1))),
-        ours=our_tumbling,
+        model=tumbling,
         peers=peers("tumbling"),
         sizes=[100, 4000, 250_000],
         precisions=SINGLE_FIRST,
@@ -204,10 +215,10 @@ ROWS = [
         target=Target(times=4),
         scaling=1.8,
     ),
-    Row(
+    *each_interface(
         "heat on a plate",
         inputs=warm_plate,
-        ours=our_heat,
+        model=heat,
         peers={**peers("heat"), "ISPC": ispc_heat},
         sizes=[100, 64**2, 500**2, 2800**2],
         precisions=SINGLE_FIRST,
@@ -215,10 +226,10 @@ ROWS = [
         moves=Moves(1, 1),
         target=Target(times=1.5, near_limit=1.15),
     ),
-    Row(
+    *each_interface(
         "spin waves",
         inputs=leaning_spins,
-        ours=our_spin_waves,
+        model=spin_waves,
         peers=peers("spin_waves"),
         sizes=[100, 4000, 100_000],
         precisions=["float32"],
