@@ -1,6 +1,7 @@
 // Creating a program: its sizes, its memory and its code.
 #include "runtime/program.h"
 
+#include "base/memory.h"
 #include "runtime/cache.h"
 #include "runtime/names.h"
 #include "runtime/sources.h"
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 // A site's index must fit the language's int.
 enum {
@@ -182,12 +182,14 @@ static void allocate_planes(lu_program *program) {
   const lu_plan *plan = program->plan;
   size_t *offsets = LU_NEW(arena, size_t, (size_t)plan->plane_count);
   size_t bytes = arrange_planes(program, offsets);
-  double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  if ((double)bytes > installed) {
-    lu_raise(arena, LU_BAD_INPUT,
-             "the lattices are too large: they need %.3g GB of memory, and the limit is this "
-             "machine's %.3g GB",
-             (double)bytes / 1e9, installed / 1e9);
+  // Asking takes longer than making a small lattice.
+  double limit = bytes > HUGE_PAGE ? lu_memory_limit() : HUGE_PAGE;
+  if ((double)bytes > limit) {
+    lu_raise(
+        arena, LU_BAD_INPUT,
+        "the lattices are too large: they need %.3g GB of memory, and the limit is the %.3g GB "
+        "that this machine or container has",
+        (double)bytes / 1e9, limit / 1e9);
   }
   size_t alignment = bytes >= (size_t)2 * HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
   program->memory = calloc(bytes + alignment, 1);
