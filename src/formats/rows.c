@@ -129,8 +129,9 @@ static bool parse_row(const batch *b, size_t index, fault *f) {
     if (!cells.at) {
       return false;
     }
-    *f = (fault){i, lu_next_cell(&cells)};
-    if (!parse_cell(reader, &layout->columns[i], row, f->cell)) {
+    lu_chars cell = lu_next_cell(&cells);
+    if (!parse_cell(reader, &layout->columns[i], row, cell)) {
+      *f = (fault){i, cell};
       return false;
     }
   }
