@@ -63,23 +63,36 @@ static void carry_into_runs(void *context, size_t begin, size_t end) {
   }
 }
 
-static void scan_in_turn(const scan *job) {
+// For the first run, which gets no carry.
+static void normalize_start(const scan *job, size_t count) {
+  lu_operand run = items(job, 1, 1);
+  lu_apply_here(&lu_law_normalize, LU_DOUBLE, count - 1, (lu_operand[]){run, run});
+}
+
+// As two runs, a product at a time, so that each goes on while the other waits.
+static void scan_short(const scan *job) {
   if (job->fill) {
     job->fill(job->context, 0, job->count);
   }
   bool world = job->frame == LU_WORLD;
   lu_single_code *multiply = lu_law_multiply.code->single[lu_current_isa()][LU_DOUBLE];
-  for (size_t i = 1; i < job->count; i++) {
-    double *later = job->turns + i * job->stride;
-    double *earlier = later - job->stride;
-    multiply((void *[]){world ? later : earlier, world ? earlier : later, later});
+  size_t half = (job->count + 1) / 2;
+  for (size_t place = 1; place < half; place++) {
+    for (size_t i = place; i < job->count; i += half) {
+      double *later = job->turns + i * job->stride;
+      double *earlier = later - job->stride;
+      multiply((void *[]){world ? later : earlier, world ? earlier : later, later});
+    }
   }
+  lu_operand second = items(job, half, 1);
+  lu_compose(job->frame, job->count - half, items(job, half - 1, 0), second, second);
+  normalize_start(job, half);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level is RUN times shorter.
 static void scan_level(scan job) {
   if (job.count < SHORT) {
-    scan_in_turn(&job);
+    scan_short(&job);
   } else {
     lu_parallel_for(job.count, BLOCK, scan_runs, &job);
     scan_level((scan){.frame = job.frame,
@@ -87,11 +100,8 @@ static void scan_level(scan job) {
                       .turns = job.turns + (RUN - 1) * job.stride,
                       .stride = job.stride * RUN});
     lu_parallel_for(job.count, BLOCK, carry_into_runs, &job);
+    normalize_start(&job, RUN);
   }
-  // These got no carry.
-  lu_operand rest = items(&job, 1, 1);
-  lu_apply_here(&lu_law_normalize, LU_DOUBLE, job.count < SHORT ? job.count - 1 : RUN - 1,
-                (lu_operand[]){rest, rest});
 }
 
 void lu_scan_turns(lu_frame frame, size_t count, double *turns, lu_range_work *fill,

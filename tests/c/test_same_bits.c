@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 // A change to a law or an algorithm may move this. A change of machine or compiler must not.
-static const uint64_t PINNED = 0x4ded3b2339d379d2U;
+static const uint64_t PINNED = 0x98c676fda0cd652dU;
 
 static uint64_t first_hashes[LEG_COUNT];
 

@@ -122,6 +122,16 @@ def test_held_rates_are_plain_steps(hold, used):
     assert apart(q, Rotation.concatenate(truth).as_quat()).max() < 1e-13
 
 
+@pytest.mark.parametrize("frame", ["world", "body"])
+def test_where_a_series_ends_changes_only_rounding(frame):
+    t, w = np.arange(700) / 10, np.random.default_rng(2).normal(size=(700, 3))
+    whole = lu.integrate(t, w, [1, 2, 3, 4], frame=frame, hold=True)
+    for count in range(1, 400):
+        start = lu.integrate(t[:count], w[:count], [1, 2, 3, 4], frame=frame, hold=True)
+        assert np.abs(start - whole[:count]).max() < 5e-15
+        assert np.abs(np.linalg.norm(start, axis=1) - 1).max() < 5e-16
+
+
 def test_rates_of_a_trajectory_integrate_back_to_it():
     t = np.arange(1000) / 200
     q, _ = coning(t)
