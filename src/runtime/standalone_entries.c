@@ -173,10 +173,13 @@ static void write_stage(writer *w, const lu_stage *stage) {
   const lu_graph *graph = lu_expand(stage->graph, roots, stage->output_count);
   w->stage = stage;
   int indent = 2 + 2 * rank_of(w, stage->lattice);
+  // The two parts differ in their indent. A C compiler could not hoist the first, since for all it
+  // knows a store to a site changes what that reads.
+  lu_code outside = lu_emit(graph, roots, stage->output_count, w->target, 2, input_text, w);
   lu_code code = lu_emit(graph, roots, stage->output_count, w->target, indent, input_text, w);
-  // The uniform part comes first in each turn, which leaves the C compiler to hoist it.
+  lu_append(w->text, "%s", outside.uniform);
   open_loops(w, stage->lattice);
-  lu_append(w->text, "%s%s", code.uniform, code.body);
+  lu_append(w->text, "%s", code.body);
   for (int i = 0; i < stage->output_count; i++) {
     lu_append(w->text, "%*sconst %s result%d = %s;\n", indent, "", type_of(w, stage->outputs[i]), i,
               code.results[i]);
