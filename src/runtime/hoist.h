@@ -11,7 +11,7 @@ typedef struct lu_hoisted {
   const lu_graph *rest; // It reads values[i] as the ith input after the stage's own.
 } lu_hoisted;
 
-// Takes an expanded graph of the stage, and points the roots into `rest`.
+// Takes an expanded graph of a repeatable stage, and points the roots into `rest`.
 lu_hoisted lu_hoist(const lu_stage *stage, const lu_graph *graph, lu_ref *roots, int root_count);
 
 #endif

@@ -244,7 +244,8 @@ int lu_write_repeating_loop(lu_loop_def def) {
   lu_hoisted hoisted = lu_hoist(def.stage, def.graph, roots, root_count(def));
   lu_loop_def once = def;
   once.name = lu_format(arena, "once_%s", def.name);
-  bool has_once = hoisted.count > 0 && def.layout->sites >= MIN_ONCE_SITES;
+  bool has_once = hoisted.count > 0 && def.layout->sites >= MIN_ONCE_SITES &&
+                  def.graph->count <= MAX_INTERLEAVED_STATEMENTS / 2;
   int once_ways = has_once ? lu_write_flat_loop(once) : 1;
 
   writer w = open_function(def);

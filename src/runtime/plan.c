@@ -40,6 +40,15 @@ bool lu_is_shifted(lu_stream stream) {
   return stream.offset[0] || stream.offset[1] || stream.offset[2];
 }
 
+bool lu_has_loops(const lu_graph *graph) {
+  for (lu_ref ref = 1; ref < graph->count; ref++) {
+    if (graph->nodes[ref].op == LU_OP_LOOP) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static lu_task *add_task(planner *p, lu_task task) {
   lu_task *added = lu_arena_copy(p->arena, &task, 1, sizeof task);
   *p->tail = added;
@@ -351,7 +360,9 @@ static void mark_repeatable(lu_plan *plan, const lu_task *tasks) {
       return;
     }
   }
-  plan->stages[tasks->stage].is_repeatable = plan->stages[tasks->stage].lattice != LU_UNIFORM;
+  // A loop may take any time, and a run cannot be stopped between a stage's own turns.
+  lu_stage *stage = &plan->stages[tasks->stage];
+  stage->is_repeatable = stage->lattice != LU_UNIFORM && !lu_has_loops(stage->graph);
 }
 
 static lu_task *plan_actions(planner *p, lu_graph *graph, const lu_action *actions,

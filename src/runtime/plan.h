@@ -82,4 +82,6 @@ lu_plan *lu_plan_program(lu_module *module, lu_precision precision);
 
 bool lu_is_shifted(lu_stream stream);
 
+bool lu_has_loops(const lu_graph *graph);
+
 #endif

@@ -127,8 +127,7 @@ static int count_steady_passes(const lu_plan *plan, const lu_task *tasks) {
 }
 
 // Takes one turn at the tasks or, where that is faster, up to `left`, and returns how many. Only
-// the last of those that are left is seen. Work that fills a queue is done, for the clock to count
-// it.
+// the last turn that is left is seen. Full queues are flushed, so that the clock counts their work.
 static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span part) {
   const lu_program *program = r->program;
   if (left == 1 || !tasks || tasks->kind != LU_TASK_STAGE) {
@@ -146,7 +145,8 @@ static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span 
     return turns;
   }
   run_tasks(r, tasks, 1, false, part);
-  int passes = left > 4 ? count_steady_passes(program->plan, tasks) : 0;
+  // Only light steps gain by copying their passes.
+  int passes = left > 4 && first->work < CLOCK_WORK ? count_steady_passes(program->plan, tasks) : 0;
   if (passes == 0) {
     return 1;
   }

@@ -14,6 +14,7 @@ enum {
 };
 
 // Fewer sites do not repay compiling a stage twice, unless it is one that runs again and again.
+// Nor does a long stage.
 enum {
   MIN_HOPEFUL_SITES = 1024,
   MIN_HOPEFUL_REPEATED_SITES = 32,
@@ -41,22 +42,13 @@ static double site_cost(const lu_stage *stage, const lu_graph *graph) {
   return cost;
 }
 
-static bool has_loops(const lu_graph *graph) {
-  for (lu_ref ref = 1; ref < graph->count; ref++) {
-    if (graph->nodes[ref].op == LU_OP_LOOP) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool gains_from_rows(lu_loop_def def, lu_cost cost) {
   bool reads_other_rows = false;
   for (int i = 0; i < def.stage->input_count; i++) {
     reads_other_rows |= lu_distance_to(def.layout, def.stage->inputs[i].offset).rows != 0;
   }
   return def.layout->has_long_rows && reads_other_rows && !def.stage->is_repeatable &&
-         def.graph->count <= MAX_ROW_STATEMENTS && !has_loops(def.graph) &&
+         def.graph->count <= MAX_ROW_STATEMENTS && !lu_has_loops(def.graph) &&
          cost.work <= MAX_ROW_WORK_PER_LOAD * def.stage->input_count;
 }
 
