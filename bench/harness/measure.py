@@ -4,7 +4,7 @@ import os
 import resource
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class Result:
     ours: float = 0.0
     peers: dict[str, float] = field(default_factory=dict)
     limit: float | None = None
-    cached: float | None = None  # What the call would take at our pace on items in cache.
+    cached: float | None = None  # What the call would take if each thread kept our pace in cache.
     alone: float | None = None
     scaling: float | None = None
     unlike: tuple[str, ...] = ()
@@ -135,7 +135,8 @@ def measure_case(
     is_compared = row.peers.keys() - set(row.unlike)
     expected = sample(answer if is_compared else 0)
     calls = {OURS: ours, **dict(agreeing_peers(row, peers, inputs, expected, result))}
-    if row.moves and case.size >= 100 and case.layout == "contiguous":
+    has_limit = case.size >= 100 or row.interface == "C"
+    if row.moves and has_limit and case.layout == "contiguous":
         calls[LIMIT] = limit(row.moves, case)
     sides = {name: call.repeater(clock) for name, call in calls.items()}
     if case.threads > 1:
@@ -180,15 +181,13 @@ def measure(
     clock: Callable[[], float],
 ) -> Iterator[Result]:
     """Yields each result, and adds it to `earlier`."""
-    in_cache: dict[tuple[int, str], float] = {}
     for row, case in cases:
         result = measure_case(subject, row, case, contenders(row, case, earlier), clock)
         if result is None:
             continue
-        key = (id(row), case.precision)
-        if case.size == CACHED:
-            in_cache.setdefault(key, result.ours / CACHED)
-        elif case.size > CACHED and key in in_cache and case.threads == 1:
-            result.cached = in_cache[key] * case.size
+        in_cache = replace(case, size=CACHED, threads=1)
+        for other in earlier:
+            if (other.name, other.interface, other.case) == (row.name, row.interface, in_cache):
+                result.cached = other.ours * case.size / CACHED / case.threads
         earlier.append(result)
         yield result

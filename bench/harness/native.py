@@ -115,6 +115,8 @@ def lusine_c(function: str, *arguments: Array | int) -> Call:
 
 def limit(moves: Moves, case: Case) -> Call:
     """A loop that only moves the bytes of a case."""
+    if case.size == 1:
+        return native("move.c", "nothing")
     item = np.dtype(case.precision).itemsize
     read = moves.read - moves.written if moves.in_place else moves.read
     source = np.ones((case.size, read), case.precision)

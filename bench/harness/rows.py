@@ -126,7 +126,7 @@ class Row:
     inputs: Callable[[Case], Sequence[Any]]
     ours: Side
     peers: Mapping[str, Side] = field(default_factory=dict)
-    interface: str = "Python"  # Or "C", or "command".
+    interface: str = "Python"  # Or "C", "inline C" or "command".
 
     sizes: Sequence[int] = SIZES
     precisions: Sequence[str] = ("float64",)

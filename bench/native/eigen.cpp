@@ -24,6 +24,12 @@ static Vector rotvec_of(const Quaternion &q) {
   return turn.angle() * turn.axis();
 }
 
+static Quaternion from_euler(const Vector &angles) {
+  using Turn = Eigen::AngleAxis<REAL>;
+  return Turn(angles[0], Vector::UnitZ()) * Turn(angles[1], Vector::UnitY()) *
+         Turn(angles[2], Vector::UnitX());
+}
+
 using array = REAL *__restrict;
 
 extern "C" {
@@ -78,6 +84,14 @@ void peer_to_rotvec(size_t count, array q, array out) {
 
 void peer_from_matrix(size_t count, array m, array out) {
   EACH(QUAT(out) = Quaternion(MATRIX(m)));
+}
+
+void peer_from_euler(size_t count, array angles, array out) {
+  EACH(QUAT(out) = from_euler(VEC(angles)));
+}
+
+void peer_to_euler(size_t count, array q, array out) {
+  EACH(VEC(out) = QUAT(q).toRotationMatrix().eulerAngles(2, 1, 0));
 }
 
 void peer_to_matrix(size_t count, array q, array out) {

@@ -66,6 +66,18 @@ LOOP peer_step(size_t count, input q, input w, input dt, output out) {
   EACH(put_quat(out + 4 * i, stepped(QUAT(q), VEC(w), dt[i])));
 }
 
+LOOP peer_step_body(size_t count, input q, input w, input dt, output out) {
+  EACH(put_quat(out + 4 * i, normalized(product(QUAT(q), turn_by(VEC(w), dt[i])))));
+}
+
+LOOP peer_step_all(size_t count, input q, input w, input dt, output out) {
+  EACH(put_quat(out + 4 * i, stepped(QUAT(q), VEC(w), *dt)));
+}
+
+LOOP peer_rotate_by_one(size_t count, input q, input v, output out) {
+  EACH(put_vec(out + 3 * i, turned((quat){q[0], q[1], q[2], q[3]}, VEC(v))));
+}
+
 LOOP peer_rotate(size_t count, input q, input v, output out) {
   EACH(put_vec(out + 3 * i, turned(QUAT(q), VEC(v))));
 }
@@ -103,4 +115,12 @@ static inline void put_matrix(REAL *to, quat q) {
 
 LOOP peer_to_matrix(size_t count, input q, output out) {
   EACH(put_matrix(out + 9 * i, QUAT(q)));
+}
+
+LOOP peer_from_wxyz(size_t count, input q, output out) {
+  EACH(put_quat(out + 4 * i, (quat){QUAT(q).y, QUAT(q).z, QUAT(q).w, QUAT(q).x}));
+}
+
+LOOP peer_to_wxyz(size_t count, input q, output out) {
+  EACH(put_quat(out + 4 * i, (quat){QUAT(q).w, QUAT(q).x, QUAT(q).y, QUAT(q).z}));
 }

@@ -49,3 +49,7 @@ void move(const wide *from, wide *to, size_t count, size_t read, size_t written,
     move_block(from + block * reads, reads, to + block * writes, writes, in_place);
   }
 }
+
+// The limit for one item is the call itself.
+void nothing(void) {
+}

@@ -1,6 +1,8 @@
-"""The elementwise functions of <lusine/laws.h>, against C, C++ and ISPC."""
+"""The functions of <lusine/laws.h>, inline.h and rotation.h, against C, C++ and ISPC."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,31 +59,41 @@ def durations(case: Case, seed: int) -> Array:
     return fractions(case, seed) / 3
 
 
+def single(make: Maker) -> Maker:
+    """One value for all items."""
+    return lambda case, seed: make(replace(case, size=1), seed)
+
+
+def filling(function: Callable[..., Call], shape: tuple[int, ...]) -> Callable[..., Call]:
+    """A side that calls `function` with the count, the inputs and an array for the results."""
+
+    def side(*arrays: Array) -> Call:
+        count = max(map(len, arrays))
+        out = np.empty((count, *shape), arrays[0].dtype)
+        return function(count, *arrays, out).into(out)
+
+    return side
+
+
 def row(
     name: str, makers: Sequence[Maker], shape: tuple[int, ...], cached: Target = TWICE, **more: Any
 ) -> Row:
-    def call(function: Callable[..., Call], *arrays: Array) -> Call:
-        out = np.empty((len(arrays[0]), *shape), arrays[0].dtype)
-        return function(len(out), *arrays, out).into(out)
-
-    def ours(*arrays: Array) -> Call:
-        return call(lambda *arguments: lusine_c(f"lu_{name}", *arguments), *arrays)
-
     def peer(source: str, flags: Sequence[str]) -> Callable[..., Call | None]:
-        def side(*arrays: Array) -> Call | None:
-            if source == "cglm.c" and arrays[0].dtype != np.float32:
-                return None
-            return call(lambda *words: native(source, f"peer_{name}", *words, flags=flags), *arrays)
-
+        side = filling(partial(native, source, f"peer_{name}", flags=flags), shape)
+        if source == "cglm.c":
+            return lambda *arrays: side(*arrays) if arrays[0].dtype == np.float32 else None
         return side
 
     def target(case: Case) -> Target:
         return Target(near_limit=1.2, near_cached=1.2) if case.size > 1_000_000 else cached
 
+    is_wrapped = f"void {name}(" in (SOURCES / "rotation.c").read_text()
+    ours = partial(native, "rotation.c", name) if is_wrapped else partial(lusine_c, f"lu_{name}")
+    varying = [make(Case(2), 0) for make in makers]
     return Row(
         name,
         lambda case: [make(case, seed) for seed, make in enumerate(makers)],
-        ours,
+        filling(ours, shape),
         {
             label: peer(source, flags)
             for label, (source, flags) in PEERS.items()
@@ -89,13 +101,21 @@ def row(
         },
         interface="C",
         precisions=BOTH,
-        moves=Moves(sum(make(Case(1), 0).size for make in makers), int(np.prod(shape))),
+        moves=Moves(sum(x[0].size for x in varying if len(x) > 1), int(np.prod(shape))),
         target=target,
         **more,
     )
 
 
-ROWS = [
+def inline_row(law: Row) -> Row:
+    def ours(*arrays: Array) -> Call:
+        shape = law.ours(*arrays).answer().shape[1:]  # type: ignore[union-attr]
+        return filling(partial(native, "inline.c", f"inline_{law.name}"), shape)(*arrays)
+
+    return replace(law, interface="inline C", ours=ours, sizes=[1], threaded_sizes=[])
+
+
+LAWS = [
     row("multiply", [rotations, rotations], (4,)),
     row("conjugate", [rotations], (4,)),
     row("inverse", [quaternions], (4,)),
@@ -106,6 +126,7 @@ ROWS = [
     row("sqrt", [quaternions], (4,), tolerance=1e-2),
     row("power", [quaternions, fractions], (4,), scaling=1.8),
     row("step", [rotations, vectors, durations], (4,), Target(times=1.5)),
+    row("step_body", [rotations, vectors, durations], (4,), Target(times=1.5)),
     row("rotate", [rotations, vectors], (3,)),
     row("unrotate", [rotations, vectors], (3,)),
     # ISPC's binary64 arccosine has only eight digits.
@@ -122,4 +143,16 @@ ROWS = [
     row("to_rotvec", [rotations], (3,)),
     row("from_matrix", [matrices], (4,), compare=rotation_difference),
     row("to_matrix", [rotations], (3, 3)),
+    row("from_wxyz", [rotations], (4,)),
+    row("to_wxyz", [rotations], (4,)),
 ]
+
+OTHERS = [
+    row("step_all", [rotations, vectors, single(durations)], (4,), Target(times=1.5)),
+    row("rotate_by_one", [single(rotations), vectors], (3,)),
+    row("from_euler", [vectors], (4,), scaling=1.8),
+    # Eigen's angles have other ranges.
+    row("to_euler", [rotations], (3,), unlike=["Eigen"], scaling=1.8),
+]
+
+ROWS = LAWS + OTHERS + [inline_row(law) for law in LAWS]
