@@ -12,6 +12,7 @@
 
 // Copying a struct whole would stop the vectoriser too.
 #define QUAT(a) ((quat){(a)[4 * i], (a)[4 * i + 1], (a)[4 * i + 2], (a)[4 * i + 3]})
+#define FIRST(a) ((quat){(a)[0], (a)[1], (a)[2], (a)[3]})
 #define VEC(a) ((vec){(a)[3 * i], (a)[3 * i + 1], (a)[3 * i + 2]})
 
 static inline void put_quat(REAL *to, quat q) {
@@ -75,7 +76,7 @@ LOOP peer_step_all(size_t count, input q, input w, input dt, output out) {
 }
 
 LOOP peer_rotate_by_one(size_t count, input q, input v, output out) {
-  EACH(put_vec(out + 3 * i, turned((quat){q[0], q[1], q[2], q[3]}, VEC(v))));
+  EACH(put_vec(out + 3 * i, turned(FIRST(q), VEC(v))));
 }
 
 LOOP peer_rotate(size_t count, input q, input v, output out) {
@@ -88,6 +89,10 @@ LOOP peer_unrotate(size_t count, input q, input v, output out) {
 
 LOOP peer_slerp(size_t count, input a, input b, input u, output out) {
   EACH(put_quat(out + 4 * i, between(QUAT(a), QUAT(b), u[i])));
+}
+
+LOOP peer_slerp_one_pair(size_t count, input a, input b, input u, output out) {
+  EACH(put_quat(out + 4 * i, between(FIRST(a), FIRST(b), u[i])));
 }
 
 LOOP peer_angle(size_t count, input q, output out) {

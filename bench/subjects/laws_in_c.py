@@ -109,7 +109,7 @@ def row(
 
 def inline_row(law: Row) -> Row:
     def ours(*arrays: Array) -> Call:
-        shape = law.ours(*arrays).answer().shape[1:]  # type: ignore[union-attr]
+        shape = law.ours(*arrays).answer().shape[1:]
         return filling(partial(native, "inline.c", f"inline_{law.name}"), shape)(*arrays)
 
     return replace(law, interface="inline C", ours=ours, sizes=[1], threaded_sizes=[])
@@ -150,6 +150,7 @@ LAWS = [
 OTHERS = [
     row("step_all", [rotations, vectors, single(durations)], (4,), Target(times=1.5)),
     row("rotate_by_one", [single(rotations), vectors], (3,)),
+    row("slerp_one_pair", [single(rotations), single(rotations), fractions], (4,)),
     row("from_euler", [vectors], (4,), scaling=1.8),
     # Eigen's angles have other ranges.
     row("to_euler", [rotations], (3,), unlike=["Eigen"], scaling=1.8),

@@ -50,9 +50,9 @@ const char *lu_scalar_c_type(lu_precision precision, lu_scalar type);
 // Like lu_extract, and also replaces each elementary function with the arithmetic that computes it.
 lu_graph *lu_expand(const lu_graph *graph, lu_ref *roots, int root_count);
 
-// An expanded graph without the branches that `rarely` marks. In their place it has exits, for
-// which lu_emit writes `break`. `roots` has room for one more, which becomes the last exit or 0.
-lu_graph *lu_usual_case(const lu_graph *graph, lu_ref *roots, int root_count);
+// An expanded law without the branches that `rarely` marks. In their place it has exits, for which
+// lu_emit writes `break`. After its `size` results comes one more, which is the last exit or 0.
+lu_law_graph lu_usual_case(lu_law_graph law, int size);
 
 // What an expanded graph asks of the processor for one vector, leaving out its uniform part.
 typedef struct lu_cost {

@@ -6,9 +6,11 @@
 #include "backend/regions.h"
 #include "backend/spelling.h"
 
-// One in a loop stays, since its turns cannot be asked about afterwards.
+#include <string.h>
+
+// A uniform one costs nothing, and one in a loop cannot leave the caller's.
 static bool is_assumed(const lu_node *node) {
-  return node->op == LU_OP_RARELY && !node->loop;
+  return node->op == LU_OP_RARELY && node->lattice != LU_UNIFORM && !node->loop;
 }
 
 // What only rare sides need then drops out, their own rare conditions included.
@@ -56,8 +58,12 @@ static lu_ref assume_usual(void *context, lu_graph *to, lu_ref original, lu_node
   return is_never_taken ? node.operands[1] : lu_add_node(to, node);
 }
 
-lu_graph *lu_usual_case(const lu_graph *graph, lu_ref *roots, int root_count) {
-  lu_graph *blanked = lu_extract(graph, roots, root_count, blank_rare_side, NULL);
-  roots[root_count] = add_exits(blanked, roots, root_count);
-  return lu_extract(blanked, roots, root_count + 1, assume_usual, blanked);
+lu_law_graph lu_usual_case(lu_law_graph law, int size) {
+  lu_ref *roots = LU_NEW(law.graph->arena, lu_ref, size + 1);
+  memcpy(roots, law.results, size * sizeof *roots);
+  lu_graph *blanked = lu_extract(law.graph, roots, size, blank_rare_side, NULL);
+  roots[size] = add_exits(blanked, roots, size);
+  law.graph = lu_extract(blanked, roots, size + 1, assume_usual, blanked);
+  law.results = roots;
+  return law;
 }

@@ -35,6 +35,9 @@ static const char *read_input(void *context, const lu_node *node, int way) {
   for (; index >= b->law->ports[port].size; port++) {
     index -= b->law->ports[port].size;
   }
+  if (node->lattice == LU_UNIFORM) {
+    return lu_format(b->text.arena, "v_splat(((const scalar *)streams[%d].data)[%d])", port, index);
+  }
   b->is_read[port] = true;
   if (is_struct(b, port)) {
     return lu_format(b->text.arena, "planes%d_%d[%d]", port, way, index);
@@ -62,18 +65,17 @@ static void load_spaced(transposer *t, int port, int size, const char **vectors)
   lu_append(t->text, "      port%d += %d * step%d;\n", port, t->target.lanes, port);
 }
 
-// Planes whose lanes are all the same are in any order already.
+// Lanes that are all the same are in any order already.
 static void load_shared(transposer *t, int port, int size, const char **vectors) {
-  lu_append(t->text, "      port%d += sizeof(void *);\n", port);
   for (int i = 0; i < size; i++) {
-    vectors[i] = lu_format(t->text->arena, "((planes)port%d)[-1][%d]", port, i);
+    vectors[i] = lu_format(t->text->arena, "v_splat(((const scalar *)port%d)[%d])", port, i);
   }
 }
 
 static void load_planes(transposer *t, int port, int size, const char **vectors) {
-  load_shared(t, port, size, vectors);
+  lu_append(t->text, "      port%d += sizeof(void *);\n", port);
   for (int i = 0; i < size; i++) {
-    vectors[i] = to_lane_order(t, vectors[i]);
+    vectors[i] = to_lane_order(t, lu_format(t->text->arena, "((planes)port%d)[-1][%d]", port, i));
   }
 }
 
@@ -118,8 +120,8 @@ static void write_input(batch *b, transposer *t, int port) {
     lu_append(text, "    } else if (step%d != 0) {\n", port);
     write_loads(b, t, port, load_spaced);
   }
-  if (t->is_dealt) {
-    lu_append(text, "    } else if (streams[%d].is_shared) {\n", port);
+  if (b->law->is_public) {
+    lu_append(text, "    } else if (!streams[%d].has_planes) {\n", port);
     write_loads(b, t, port, load_shared);
   }
   lu_append(text, "    } else {\n");
@@ -202,6 +204,10 @@ static uint32_t spaced_inputs(const marked_law *law) {
   return spaced & ~law->structs;
 }
 
+static uint32_t shared_inputs(const marked_law *law) {
+  return law->is_public ? ((1U << law->input_count) - 1) & ~law->structs : 0;
+}
+
 // Transposing lengthens the chain. And with AVX2's sixteen registers, four copies of a short body
 // spill more than they gain.
 static int ways_for(const marked_law *law, lu_target target, lu_cost cost) {
@@ -216,12 +222,26 @@ static int ways_for(const marked_law *law, lu_target target, lu_cost cost) {
   return cost.work < 50 && ways > 2 ? 2 : ways;
 }
 
-static lu_law_graph usual_case_of(lu_law_graph lowered, int size) {
-  lu_ref *roots = LU_NEW(lowered.graph->arena, lu_ref, size + 1);
-  memcpy(roots, lowered.results, size * sizeof *roots);
-  lowered.graph = lu_usual_case(lowered.graph, roots, size);
-  lowered.results = roots;
-  return lowered;
+static lu_ref share_input(void *context, lu_graph *to, lu_ref original, lu_node node) {
+  (void)original;
+  const int *shared_count = context;
+  if (node.op == LU_OP_INPUT && node.index < *shared_count) {
+    node.lattice = LU_UNIFORM;
+  }
+  return lu_add_node(to, node);
+}
+
+// One rotation for many vectors, or one pair for many fractions, is the usual way to broadcast.
+static const char *write_hoisted(batch *b, lu_law_graph lowered) {
+  const marked_law *law = b->law;
+  if (!law->is_public || law->structs || law->input_count < 2) {
+    return "NULL";
+  }
+  int size = law->function->result->size;
+  int shared_count = law->function->input_size - law->ports[law->input_count - 1].size;
+  lowered.results = lu_arena_copy(b->text.arena, lowered.results, size, sizeof(lu_ref));
+  lowered.graph = lu_extract(lowered.graph, lowered.results, size, share_input, &shared_count);
+  return write_usual(b, "hoisted", lu_usual_case(lowered, size));
 }
 
 const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {
@@ -236,18 +256,20 @@ const char *batch_file(lu_module *module, const marked_law *law, lu_target targe
   write_loop(&b, lowered, size);
   close_function(&b);
 
-  lu_law_graph usual = usual_case_of(lowered, size);
+  lu_law_graph usual = lu_usual_case(lowered, size);
   bool is_shuffled = is_only_shuffled(law, usual, target);
   lu_cost cost = lu_estimate_cost(usual.graph, usual.results, size);
   b.target.ways = is_shuffled ? 1 : ways_for(law, target, cost);
   // A body too long to interleave is also too long to compile twice.
   const char *quick =
       b.target.ways > 1 || is_shuffled ? write_usual(&b, "quick", usual) : "careful";
+  const char *hoisted = write_hoisted(&b, lowered);
   b.is_streaming = law->is_public && target.isa == LU_ISA_AVX2;
   const char *streaming = b.is_streaming ? write_usual(&b, "streaming", usual) : "NULL";
-  lu_append(&b.text, "const lu_batch_code lu_batch_%s_%s%s = {careful, %s, %s, %d, %d, %#x};\n",
-            law->name, lu_isa_name(target.isa), suffix_of(target.precision), quick, streaming,
-            target.lanes, b.target.ways, b.spaced);
+  lu_append(&b.text, "const lu_batch_code lu_batch_%s_%s%s = {\n", law->name,
+            lu_isa_name(target.isa), suffix_of(target.precision));
+  lu_append(&b.text, "    careful, %s, %s, %s, %d, %d, %#x, %#x};\n", quick, hoisted, streaming,
+            target.lanes, b.target.ways, b.spaced, shared_inputs(law));
 
   lu_text file = lu_empty_text(module->arena);
   lu_write_prelude(&file, target, b.text.chars);

@@ -10,12 +10,13 @@ enum {
   LU_MAX_PORT_SCALARS = 128, // Of all its ports together.
 };
 
-// Items that lie `step` bytes apart. If that is zero, an input as planes: for each vector of items,
-// a pointer to one aligned vector for each scalar. Vectors of equal items can share their planes.
+// Items that lie `step` bytes apart. Or, with a step of zero, an input as planes: for each vector
+// of items, a pointer to one aligned vector for each scalar. Vectors of equal items can share
+// planes.
 typedef struct lu_stream {
   void *data;
   ptrdiff_t step;
-  bool is_shared; // Planes whose lanes are all the same.
+  bool has_planes;
 } lu_stream;
 
 // Returns how many of the blocks it left undone.
@@ -25,12 +26,14 @@ typedef size_t lu_loop(size_t blocks, const lu_stream *streams);
 typedef struct lu_batch_code {
   lu_loop *careful; // It takes every branch, and its blocks are single vectors.
   lu_loop *quick;   // It may stop at any block, as it does if an item takes a rare branch.
+  lu_loop *hoisted; // NULL, or `quick` for when all inputs but the last have a step of zero.
   // NULL, or `quick` for arrays far larger than the cache, which it writes around. Results must be
   // aligned to 16 bytes.
   lu_loop *streaming;
   int lanes;       // The items in a vector, a power of two.
   int ways;        // The vectors in a quick block, likewise.
-  uint32_t spaced; // A bit for each input that may have any step. Other items must touch.
+  uint32_t spaced; // A bit for each input that may have any step but zero,
+  uint32_t shared; // and for each that may have that. Other items must touch.
 } lu_batch_code;
 
 typedef void lu_single_code(void *const *ports);

@@ -19,6 +19,7 @@ enum {
 enum {
   CALL_WORK = 10,
   PADDING_WORK = 450,
+  MEMORY_WORK = 64, // Moving a vector of items to and from memory.
 };
 
 typedef struct job {
@@ -40,6 +41,14 @@ static bool are_packed(const lu_port *port, const ptrdiff_t *strides, int width)
   return strides[0] == port->shape[1] * width && strides[1] == width;
 }
 
+static bool is_only_last_varying(const job *j) {
+  bool is = true;
+  for (int i = 0; i < j->loops.input_count - 1; i++) {
+    is &= j->layouts[i].step == 0 && !(j->buffered >> i & 1);
+  }
+  return is;
+}
+
 static void prepare(job *j, const lu_law *law, lu_precision precision, const lu_operand *operands) {
   lu_isa_id isa = lu_current_isa();
   int width = precision == LU_SINGLE ? 4 : 8;
@@ -54,11 +63,14 @@ static void prepare(job *j, const lu_law *law, lu_precision precision, const lu_
     const lu_port *port = &law->ports[i];
     const ptrdiff_t *strides = are_packed(port, operand->strides, width) ? NULL : operand->strides;
     j->layouts[i] = (lu_layout){operand->data, operand->step, operand->rows, strides, port, width};
-    bool may_be_spaced = batch && batch->spaced >> i & 1;
-    bool has_good_step = may_be_spaced ? operand->step != 0 : operand->step == port->size * width;
+    uint32_t allowed = !batch ? 0 : operand->step == 0 ? batch->shared : batch->spaced;
+    bool has_good_step = operand->step == port->size * width || allowed >> i & 1;
     if (strides || operand->rows || !has_good_step) {
       j->buffered |= 1U << i;
     }
+  }
+  if (batch && batch->hoisted && is_only_last_varying(j)) {
+    j->loops.usual = batch->hoisted;
   }
 }
 
@@ -124,7 +136,7 @@ static __attribute__((noinline)) void run_buffered(const job *j, const lu_loops 
         if (layout->step != 0 || first == begin) {
           lu_make_planes(layout, first, count, lanes, vectors, space, planes[i]);
         }
-        streams[i] = (lu_stream){planes[i], 0, layout->step == 0};
+        streams[i] = (lu_stream){planes[i], 0, true};
       }
       space += chunk * layout->port->size * layout->width;
     }
@@ -181,7 +193,8 @@ static void run_range(void *context, size_t begin, size_t end) {
   if (are_quicker_alone(j->law, left)) {
     run_one_by_one(j, end - left, end);
   } else {
-    run_buffered(j, &j->loops, UINT32_MAX, end - left, end);
+    loops.usual = loops.batch->quick;
+    run_buffered(j, &loops, UINT32_MAX, end - left, end);
   }
 }
 
@@ -200,7 +213,31 @@ static size_t grain_of(const job *j, size_t bytes) {
   return ((size_t)(1e4 / (nanoseconds + 0.1)) + 64) & ~(size_t)63;
 }
 
+static bool gains_by_streaming(const job *j) {
+  const lu_batch_code *batch = j->loops.batch;
+  if (!batch || !batch->streaming || !lu_streams_well()) {
+    return false;
+  }
+  return j->loops.usual != batch->hoisted || j->law->code->work < MEMORY_WORK;
+}
+
+// Whether it could, which spares a job.
+static bool apply_alone(const lu_law *law, lu_precision precision, const lu_operand *operands) {
+  void *ports[LU_MAX_PORTS];
+  for (int i = 0; i < law->input_count + law->output_count; i++) {
+    if (operands[i].strides || operands[i].rows) {
+      return false;
+    }
+    ports[i] = operands[i].data;
+  }
+  lu_apply_one(law, precision, ports);
+  return true;
+}
+
 void lu_apply(const lu_law *law, lu_precision precision, size_t count, const lu_operand *operands) {
+  if (count == 1 && apply_alone(law, precision, operands)) {
+    return;
+  }
   job j;
   prepare(&j, law, precision, operands);
   if (count <= SHORT_BATCH) {
@@ -208,8 +245,7 @@ void lu_apply(const lu_law *law, lu_precision precision, size_t count, const lu_
     return;
   }
   size_t bytes = item_bytes(&j);
-  j.is_huge = count * bytes >= STREAMED_BYTES && j.loops.batch && j.loops.batch->streaming &&
-              lu_streams_well();
+  j.is_huge = count * bytes >= STREAMED_BYTES && gains_by_streaming(&j);
   lu_parallel_for(count, grain_of(&j, bytes), run_range, &j);
 }
 

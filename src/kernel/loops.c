@@ -13,8 +13,8 @@ bool lu_is_in_place(const lu_loops *loops, const lu_stream *streams) {
 
 static void advance(const lu_loops *loops, size_t vectors, lu_stream *streams) {
   for (int i = 0; i < loops->port_count; i++) {
-    ptrdiff_t step = streams[i].step;
-    ptrdiff_t bytes = step ? step * loops->batch->lanes : (ptrdiff_t)sizeof(void *);
+    ptrdiff_t bytes =
+        streams[i].has_planes ? (ptrdiff_t)sizeof(void *) : streams[i].step * loops->batch->lanes;
     streams[i].data = (char *)streams[i].data + (ptrdiff_t)vectors * bytes;
   }
 }

@@ -30,7 +30,7 @@ void lu_step_all_f(size_t count, const float *orientations, const float *velocit
 
 static const lu_law *find_law(const char *name) {
   for (int i = 0; i < lu_public_law_count; i++) {
-    if (strcmp(lu_public_laws[i]->name, name) == 0) {
+    if (*lu_public_laws[i]->name == *name && strcmp(lu_public_laws[i]->name, name) == 0) {
       return lu_public_laws[i];
     }
   }

@@ -28,6 +28,7 @@ typedef enum layout {
   TRANSPOSED,
   SCATTERED, // Transposed and spaced.
   BROADCAST, // One parameter is the same for all.
+  LAST_VARIES,
   BY_ROWS,
   LAYOUT_COUNT,
 } layout;
@@ -104,7 +105,8 @@ static void lay_out(trial *t, int port) {
   lu_operand operand = {.step = shape->size * width};
   if (t->layout == SPACED) {
     operand.step += 3 * width;
-  } else if (t->layout == BROADCAST && port == count % t->law->input_count) {
+  } else if ((t->layout == BROADCAST && port == count % t->law->input_count) ||
+             (t->layout == LAST_VARIES && port < t->law->input_count - 1)) {
     operand.step = 0;
   } else if (t->layout == BY_ROWS && is_struct) {
     operand.rows = rows_for(t->count);
