@@ -5,6 +5,7 @@
 // docs/numerics.md has the measured errors, and tests/c/test_elementary.c enforces the bounds.
 #include "backend/backend.h"
 #include "backend/coefficients.h"
+#include "backend/rare.h"
 
 #include <float.h>
 #include <math.h>
@@ -395,23 +396,6 @@ static lu_ref power(lu_graph *g, lu_ref x, lu_ref y) {
   return choose(g, rarely(g, is_rare), special_power(g, x, y, usual), usual);
 }
 
-// The rare condition that a conjunction holds, or 0.
-static lu_ref rare_part(const lu_graph *g, lu_ref condition, int depth) {
-  const lu_node *node = &g->nodes[condition];
-  if (node->op != LU_OP_AND || depth == 0) {
-    return node->op == LU_OP_RARELY ? condition : 0;
-  }
-  lu_ref first = rare_part(g, node->operands[0], depth - 1);
-  return first ? first : rare_part(g, node->operands[1], depth - 1);
-}
-
-// A return nested in a rare branch has both conditions joined. The inner one should wait.
-static lu_ref nested_choice(lu_graph *g, lu_node select) {
-  lu_ref chosen = lu_add_node(g, select);
-  lu_ref rare = rare_part(g, select.operands[0], 4);
-  return rare ? choose(g, rare, chosen, select.operands[2]) : chosen;
-}
-
 static lu_ref expand_node(void *context, lu_graph *g, lu_ref original, lu_node node) {
   (void)context;
   (void)original;
@@ -419,7 +403,7 @@ static lu_ref expand_node(void *context, lu_graph *g, lu_ref original, lu_node n
   lu_ref b = node.operands[1];
   switch (node.op) {
   case LU_OP_SELECT:
-    return nested_choice(g, node);
+    return lu_add_nested_select(g, node);
   case LU_OP_SIN:
   case LU_OP_COS:
     return sine_or_cosine(g, a, node.op == LU_OP_COS);

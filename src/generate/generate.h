@@ -36,6 +36,21 @@ const char *kernels_header(lu_arena *arena, const marked_law *laws, int count);
 const char *laws_header(lu_arena *arena, const marked_law *laws, int count);
 const char *inline_header(lu_module *module, const marked_law *laws, int count);
 
+// void NAME(size_t count, ...), with the precision's suffix and a pointer for each port.
+void write_batch_head(lu_text *text, const marked_law *law, lu_precision precision,
+                      const char *name);
+
+typedef struct loop_plan {
+  const marked_law *law;
+  lu_target target;
+  uint32_t spaced; // A bit for each input that may have any step.
+  bool may_stop;   // Its graph is from lu_usual_case.
+  bool is_streaming;
+} loop_plan;
+
+// Writes a static lu_loop. The graph's uniform inputs must come with a step of zero.
+void write_loop(lu_text *text, loop_plan plan, const char *name, lu_law_graph lowered);
+
 // Whether the law's results are its inputs, in some order and with some signs. Then this writes the
 // body of its lu_loop, with one way. It leaves all blocks undone unless the input is packed.
 bool is_only_shuffled(const marked_law *law, lu_law_graph lowered, lu_target target);

@@ -1,14 +1,34 @@
-// A graph as it is when no rare condition holds.
-//
 // Skipping a rare branch is cheap, but values must outlive it, which crowds the registers, and
-// nothing can be shared or folded across it.
+// nothing can be shared or folded across it. So the usual case gets a graph of its own.
+#include "backend/rare.h"
+
 #include "backend/backend.h"
 #include "backend/regions.h"
 #include "backend/spelling.h"
 
 #include <string.h>
 
-// A uniform one costs nothing, and one in a loop cannot leave the caller's.
+enum {
+  MAX_JOINED = 4 // Conditions nested deeper are not searched, which keeps the time linear.
+};
+
+// The rare condition among those that are joined, or 0.
+static lu_ref rare_part(const lu_graph *graph, lu_ref condition, int depth) {
+  const lu_node *node = &graph->nodes[condition];
+  if (node->op != LU_OP_AND || depth == 0) {
+    return node->op == LU_OP_RARELY ? condition : 0;
+  }
+  lu_ref first = rare_part(graph, node->operands[0], depth - 1);
+  return first ? first : rare_part(graph, node->operands[1], depth - 1);
+}
+
+lu_ref lu_add_nested_select(lu_graph *graph, lu_node select) {
+  lu_ref chosen = lu_add_node(graph, select);
+  lu_ref rare = rare_part(graph, select.operands[0], MAX_JOINED);
+  return rare ? lu_op3(graph, LU_OP_SELECT, rare, chosen, select.operands[2]) : chosen;
+}
+
+// A uniform condition costs nothing, and one in a loop cannot leave the caller's.
 static bool is_assumed(const lu_node *node) {
   return node->op == LU_OP_RARELY && node->lattice != LU_UNIFORM && !node->loop;
 }
