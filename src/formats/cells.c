@@ -18,8 +18,10 @@ bool lu_is_listed(lu_chars word, const char *list) {
     if (at == word.end && (!*list || *list == ' ')) {
       return true;
     }
-    while (*list && *list++ != ' ') {
+    while (*list && *list != ' ') {
+      list++;
     }
+    list += *list == ' ';
   }
   return false;
 }
