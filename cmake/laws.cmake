@@ -12,6 +12,13 @@ endif()
 set(avx2_flags -mavx2 -mfma)
 set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma)
 
+# Optimising vector code that is checked for undefined behaviour takes five times as long.
+if(LUSINE_SANITIZE MATCHES undefined)
+  foreach(isa IN LISTS law_isas)
+    list(APPEND ${isa}_flags -O0)
+  endforeach()
+endif()
+
 set(law_folder ${LUSINE_GENERATED}/laws)
 file(MAKE_DIRECTORY ${law_folder} ${LUSINE_GENERATED}/lusine)
 set(LUSINE_LAW_SOURCES ${law_folder}/kernels.list.c)
