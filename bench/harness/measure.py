@@ -80,12 +80,17 @@ def on_one_thread(repeat: Callable[[int], float], threads: int) -> Callable[[int
 
 
 def time_in_turns(sides: dict[str, Callable[[int], float]]) -> dict[str, float]:
-    best, times = {}, {}
-    for name, repeat in sides.items():
-        times[name] = 1
-        while (seconds := repeat(times[name])) < TURN_SECONDS:
+    best = dict.fromkeys(sides, np.inf)
+    times = dict.fromkeys(sides, 1)
+
+    # Any turn may lengthen, since a noise can make one short call pass for a whole turn.
+    def take_turn(name: str) -> None:
+        while (seconds := sides[name](times[name])) < TURN_SECONDS:
             times[name] = int(times[name] * min(30, 1.5 * TURN_SECONDS / max(seconds, 1e-9))) + 1
-        best[name] = seconds / times[name]
+        best[name] = min(best[name], seconds / times[name])
+
+    for name in sides:
+        take_turn(name)
 
     # A side that is hopelessly behind gives up its turns, so that the close ones get more.
     fastest_peer = min((best[name] for name in best.keys() - {OURS, ALONE, LIMIT}), default=0)
@@ -94,7 +99,7 @@ def time_in_turns(sides: dict[str, Callable[[int], float]]) -> dict[str, float]:
     deadline = time.perf_counter() + CASE_SECONDS
     for _ in range(MOST_TURNS):
         for name in close:
-            best[name] = min(best[name], sides[name](times[name]) / times[name])
+            take_turn(name)
         if time.perf_counter() > deadline:
             break
     return best
