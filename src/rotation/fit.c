@@ -32,8 +32,7 @@ typedef struct column {
   const char *what;
   const void *data;
   int width;
-  int shift;          // Its numbers are multiplied by 2 to this power.
-  const double *axis; // If not NULL, only the part of each vector across it counts.
+  int shift; // Its numbers are multiplied by 2 to this power.
 } column;
 
 typedef struct fit {
@@ -42,6 +41,7 @@ typedef struct fit {
   int column_count;
   column columns[3];
   rank rank;
+  const double (*axes)[3]; // As in lu_items.
   size_t part_size;
   lu_moments *parts;
 } fit;
@@ -67,17 +67,10 @@ static double weight_at(const fit *f, size_t item) {
   return f->rank == FINITE_ONLY && weight == INFINITY ? 0 : weight;
 }
 
-// A vector that is along the axis to within its own precision has no part across it.
-static void keep_across(const fit *f, const double *axis, double *restrict v) {
-  double along = v[0] * axis[0] + v[1] * axis[1] + v[2] * axis[2];
-  double rest = 0;
-  for (int k = 0; k < 3; k++) {
-    v[k] -= along * axis[k];
-    rest += fabs(v[k]);
-  }
-  if (rest <= 16 * (f->precision == LU_SINGLE ? FLT_EPSILON : DBL_EPSILON) * fabs(along)) {
-    memset(v, 0, 3 * sizeof *v);
-  }
+static void add(const fit *f, lu_items items, lu_moments *moments) {
+  items.axes = f->axes;
+  items.resolution = 16 * (f->precision == LU_SINGLE ? FLT_EPSILON : DBL_EPSILON);
+  lu_add_moments(items, moments);
 }
 
 static void prepare(const fit *f, const column *c, size_t begin, size_t count,
@@ -89,9 +82,6 @@ static void prepare(const fit *f, const column *c, size_t begin, size_t count,
   for (size_t i = 0; c->shift != 0 && i < count * width; i++) {
     // An item without weight had no say in the shift, which could make it overflow.
     numbers[i] = ldexp(numbers[i], weight_at(f, begin + i / width) > 0 ? c->shift : 0);
-  }
-  for (size_t i = 0; c->axis && i < count; i++) {
-    keep_across(f, c->axis, numbers + 3 * i);
   }
 }
 
@@ -110,8 +100,8 @@ static void add_prepared(const fit *f, size_t begin, size_t count, lu_moments *m
   if (is_mean && f->rank != AS_GIVEN) {
     lu_normalize(count, buffers[1], buffers[1]);
   }
-  lu_add_moments((lu_items){LU_DOUBLE, padded, buffers[0], buffers[1], is_mean ? NULL : buffers[2]},
-                 moments);
+  add(f, (lu_items){LU_DOUBLE, padded, buffers[0], buffers[1], .b = is_mean ? NULL : buffers[2]},
+      moments);
 }
 
 static const void *item_at(const fit *f, const column *c, size_t item) {
@@ -124,11 +114,12 @@ static lu_moments sum_part(const fit *f, size_t begin, size_t end) {
   lu_moments moments = {0};
   for (; begin < end; begin += SLICE) {
     size_t count = least(end - begin, SLICE);
-    size_t plain = f->rank == AS_GIVEN && !c[1].axis ? count - count % LU_GROUP : 0;
+    size_t plain = f->rank == AS_GIVEN ? count - count % LU_GROUP : 0;
     if (plain > 0) {
-      lu_add_moments((lu_items){f->precision, plain, item_at(f, &c[0], begin),
-                                item_at(f, &c[1], begin), item_at(f, &c[2], begin)},
-                     &moments);
+      add(f,
+          (lu_items){f->precision, plain, item_at(f, &c[0], begin), item_at(f, &c[1], begin),
+                     .b = item_at(f, &c[2], begin)},
+          &moments);
     }
     if (plain < count) {
       add_prepared(f, begin + plain, count - plain, &moments);
@@ -244,8 +235,7 @@ static void enter(ranking *r, fit f, lu_moments moments) {
       moments.entries[k / 3][k % 3] = pair[0][k / 3] * pair[1][k % 3];
     }
     r->forms[r->count++] = lu_form_of_pairs(&moments);
-    f.columns[1].axis = pair[0];
-    f.columns[2].axis = pair[1];
+    f.axes = pair;
     moments = sum(f);
   }
   r->forms[r->count++] = lu_form_of_pairs(&moments);

@@ -17,6 +17,7 @@ typedef int64_t lane_bits __attribute__((vector_size(32)));
 // Each use has constant arguments, and its caller's instruction set.
 #define SPECIALIZED static inline __attribute__((always_inline))
 #define PICK __builtin_shufflevector
+#define MAGNITUDES(v) ((lanes)(INT64_MAX & (lane_bits)(v)))
 
 SPECIALIZED void widen(narrow_lanes narrow, lanes *wide) {
   *wide = (lanes){narrow[0], narrow[1], narrow[2], narrow[3]};
@@ -71,6 +72,22 @@ SPECIALIZED void load_group(lu_precision precision, const void *data, ptrdiff_t 
   }
 }
 
+// A vector that is along the axis to within its own precision has no part across it.
+SPECIALIZED void keep_across(const double axis[3], double resolution, lanes v[4]) {
+  lanes along = v[0] * axis[0] + v[1] * axis[1] + v[2] * axis[2];
+  lanes rest = {0};
+#pragma GCC unroll 3
+  for (int k = 0; k < 3; k++) {
+    v[k] -= along * axis[k];
+    rest += MAGNITUDES(v[k]);
+  }
+  lane_bits is_along = rest <= resolution * MAGNITUDES(along);
+#pragma GCC unroll 3
+  for (int k = 0; k < 3; k++) {
+    v[k] = (lanes)((lane_bits)v[k] & ~is_along);
+  }
+}
+
 SPECIALIZED double total(const lanes *sums) {
   return ((*sums)[0] + (*sums)[1]) + ((*sums)[2] + (*sums)[3]);
 }
@@ -92,6 +109,10 @@ SPECIALIZED void add_products(const lu_items *items, lu_precision precision, int
       factor /= square;
     } else {
       load_group(precision, items->b, width, item, b);
+      if (items->axes) {
+        keep_across(items->axes[0], items->resolution, a);
+        keep_across(items->axes[1], items->resolution, b);
+      }
     }
     if (items->weights) {
       lanes weights[4];

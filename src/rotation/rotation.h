@@ -36,7 +36,9 @@ typedef struct lu_items {
   size_t count;        // A multiple of LU_GROUP.
   const void *weights; // May be NULL.
   const void *a;
-  const void *b; // NULL if `a` holds quaternions.
+  const void *b;           // NULL if `a` holds quaternions.
+  const double (*axes)[3]; // NULL, or unit axes for a and b. Only the parts across them count.
+  double resolution;       // With axes: a part across that is this much of the rest is rounding.
 } lu_items;
 
 // The weighted sum of q q^T for unit quaternions, or of a b^T in the first three rows and columns.
