@@ -88,6 +88,9 @@ static inline bool lu_end_cell_at(lu_cells *cells, const char *stop) {
     return false;
   }
   cells->at = stop + 1;
+  if (*cells->at == ' ') {
+    cells->at++; // As in "1, 2".
+  }
   return true;
 }
 

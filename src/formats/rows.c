@@ -30,6 +30,7 @@ typedef struct batch {
   const lu_reader *reader;
   slot *slots;
   atomic_bool has_fault;
+  atomic_bool may_have_text; // Some batch had a cell in another column that was no plain number.
 } batch;
 
 static bool parse_time(const lu_layout *layout, lu_chars cell, lu_time *time) {
@@ -119,7 +120,7 @@ static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t 
   return kind != LU_CELL_TEXT;
 }
 
-static bool parse_row(const batch *b, size_t index, fault *f) {
+static bool parse_row(batch *b, size_t index, fault *f) {
   const lu_reader *reader = b->reader;
   const lu_layout *layout = &reader->table->layout;
   size_t row = reader->count + index;
@@ -128,6 +129,9 @@ static bool parse_row(const batch *b, size_t index, fault *f) {
   for (size_t i = 0; (i = parse_plain_cells(b, index, i, &cells)) < layout->count; i++) {
     if (!cells.at) {
       return false;
+    }
+    if (layout->columns[i].role == LU_ROLE_OTHER && !b->may_have_text) {
+      b->may_have_text = true;
     }
     lu_chars cell = lu_next_cell(&cells);
     if (!parse_cell(reader, &layout->columns[i], row, cell)) {
@@ -183,7 +187,7 @@ static const char *expectation(const lu_layout *layout, const lu_column *column,
   return is_time ? "a time: write a number, or a date as 2024-03-15T10:00:00.25" : "a number";
 }
 
-static _Noreturn void refuse_first_fault(lu_reader *reader, const batch *b) {
+static _Noreturn void refuse_first_fault(lu_reader *reader, batch *b) {
   const lu_layout *layout = &reader->table->layout;
   size_t index = 0;
   fault f = {0};
@@ -289,7 +293,9 @@ void lu_read_rows(lu_reader *reader) {
     if (b.has_fault) {
       refuse_first_fault(reader, &b);
     }
-    keep_texts(reader);
+    if (b.may_have_text) {
+      keep_texts(reader);
+    }
     reader->count += reader->line_count;
     first = 0;
   } while (lu_next_lines(reader));

@@ -9,8 +9,22 @@ enum {
   LARGEST_POWER = 999,
 };
 
-static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,      10000,
-                                         100000, 1000000, 10000000, 100000000, 1000000000};
+static const uint64_t powers_of_ten[] = {1,
+                                         10,
+                                         100,
+                                         1000,
+                                         10000,
+                                         100000,
+                                         1000000,
+                                         10000000,
+                                         100000000,
+                                         1000000000,
+                                         10000000000,
+                                         100000000000,
+                                         1000000000000,
+                                         10000000000000,
+                                         100000000000000,
+                                         1000000000000000};
 
 double lu_seconds_between(lu_time from, lu_time to) {
   if (lu_is_before(to, from)) {
@@ -106,22 +120,29 @@ static bool read_decimal(lu_chars cell, int exponent, lu_time *time) {
   return nanoseconds <= LU_MAX_NANOSECONDS;
 }
 
+// Appends as many digits as there are places. Zeros stand in for those that the text lacks.
+static inline uint64_t append_places(uint64_t value, const char **text, int places) {
+  const char *at = *text;
+  for (; places > 0 && lu_is_digit(*at); at++, places--) {
+    value = 10 * value + (uint64_t)(*at - '0');
+  }
+  *text = at;
+  return value * powers_of_ten[places];
+}
+
 const char *lu_scan_plain_time(const char *text, int exponent, lu_time *time) {
-  uint64_t digits = 0;
+  uint64_t whole = 0;
   const char *at = text;
   for (; lu_is_digit(*at); at++) {
-    digits = 10 * digits + (uint64_t)(*at - '0');
+    whole = 10 * whole + (uint64_t)(*at - '0');
   }
-  int places = 9 + exponent;
-  if (at == text || at - text + places > 19) {
+  if (at == text || at - text + 9 + exponent > 19) {
     return NULL;
   }
-  for (at += *at == '.'; places > 0 && lu_is_digit(*at); at++, places--) {
-    digits = 10 * digits + (uint64_t)(*at - '0');
-  }
-  digits *= powers_of_ten[places];
-  *time = (lu_time){(int64_t)digits, 0};
-  return digits <= LU_MAX_NANOSECONDS ? at : NULL;
+  at += *at == '.';
+  uint64_t nanoseconds = append_places(whole, &at, 9 + exponent);
+  *time = (lu_time){(int64_t)nanoseconds, (int64_t)append_places(0, &at, YOCTO_PLACES)};
+  return nanoseconds <= LU_MAX_NANOSECONDS ? at : NULL;
 }
 
 // hours ":" minutes ":" seconds

@@ -64,7 +64,7 @@ lu_status lu_period_from_rate(const char *hertz, lu_period *period);
 // Reads a number of units of 10^exponent seconds, or h:mm:ss. Fails if it is out of range.
 bool lu_read_time(lu_chars cell, int exponent, char decimal_mark, lu_time *time);
 
-// The quick way for digits, and perhaps a point and more, down to nanoseconds. Returns their end,
+// The quick way for digits, and perhaps a point and more, down to yoctoseconds. Returns their end,
 // or NULL if the text does not start so. The text must be terminated.
 const char *lu_scan_plain_time(const char *text, int exponent, lu_time *time);
 
