@@ -39,6 +39,18 @@ def write_gyro(case: Case) -> tuple[str]:
     return (path,)
 
 
+def write_noise(case: Case) -> tuple[str]:
+    """A gyro at rest with an uneven clock, with every digit of each number."""
+    import polars as pl
+
+    path = f"noise-{case.size}.csv"
+    if not Path(path).exists():
+        t = np.cumsum(np.random.default_rng(0).uniform(0.004, 0.006, case.size))
+        rows = np.column_stack([t, case.normal(3) / 10])
+        pl.DataFrame(rows, schema=["t", "wx", "wy", "wz"]).write_csv(path)
+    return (path,)
+
+
 def last_columns(count: int, separator: str, has_header: bool) -> Callable[[Any], Array]:
     def read(_: Any) -> Array:
         import polars as pl
@@ -82,6 +94,12 @@ def polars_read(path: str) -> Call:
         return Rotation.from_quat(rows[:, 4:]).as_quat()
 
     return Call(read)
+
+
+def polars_read_rates(path: str) -> Call:
+    import polars as pl
+
+    return Call(lambda: pl.read_csv(path).to_numpy()[:, 1:])
 
 
 def numpy_read(path: str) -> Call:
@@ -173,6 +191,14 @@ ROWS = [
         peers={"Polars with SciPy": polars_read, "NumPy": numpy_read},
         sizes=(100, 4_000, 1_000_000),
         compare=rotation_difference,
+        target=Target(times=2),
+    ),
+    Row(
+        "read 17 digits",
+        write_noise,
+        lambda path: Call(lu.read, path).then(lambda recording: recording.w),
+        peers={"Polars": polars_read_rates},
+        sizes=(4_000, 1_000_000),
         target=Target(times=2),
     ),
 ]
