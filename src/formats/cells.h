@@ -81,16 +81,18 @@ static inline bool lu_end_cell_at(lu_cells *cells, const char *stop) {
     cells->at = NULL;
     return true;
   }
-  // Among blanks, only a sign or a digit shows that one space is all there is to skip. Signs come
-  // at random, so they get no branch of their own.
-  int is_tidy = (cells->separator != ' ') | (int)lu_is_digit(stop[1]) | (stop[1] == '-');
-  if (*stop != cells->separator || !is_tidy) {
+  if (*stop != cells->separator) {
     return false;
   }
-  cells->at = stop + 1;
-  if (*cells->at == ' ') {
-    cells->at++; // As in "1, 2".
+  // Signs come at random, so they get no branch of their own.
+  int number_follows = (int)lu_is_digit(stop[1]) + (stop[1] == '-');
+  if (__builtin_expect(!number_follows, false)) {
+    if (cells->separator == ' ') {
+      return false; // There may be more to skip.
+    }
+    stop += stop[1] == ' '; // As in "1, 2".
   }
+  cells->at = stop + 1;
   return true;
 }
 

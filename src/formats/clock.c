@@ -158,7 +158,7 @@ static lu_column_unit find_unit(lu_reader *reader, size_t column, const stamps *
     known = "ns"; // In any other unit they are beyond the year 2255.
   }
   if (!known && (s->largest > most_seconds || !are_seconds(reader, name, s))) {
-    lu_reject(reader, reader->lines[reader->first_row].number,
+    lu_reject(reader, reader->batch.lines[reader->first_row].number,
               "the times in column %zu, such as %s, are %s of unknown unit: give --time-unit "
               "s|ms|us|ns",
               column + 1, lu_quoted(reader, s->example), s->has_fraction ? "numbers" : "integers");

@@ -42,8 +42,8 @@ lu_census lu_take_census(lu_chars line, char separator) {
 // Comments do not count towards the sample.
 static size_t end_of_sample(const lu_reader *reader) {
   size_t end = 0;
-  for (size_t wanted = LU_SAMPLE_ROWS; end < reader->line_count && wanted > 0; end++) {
-    wanted -= !reader->lines[end].is_comment;
+  for (size_t wanted = LU_SAMPLE_ROWS; end < reader->batch.count && wanted > 0; end++) {
+    wanted -= !reader->batch.lines[end].is_comment;
   }
   return end;
 }
@@ -51,7 +51,7 @@ static size_t end_of_sample(const lu_reader *reader) {
 // The separator that frees the most values. Blanks also part the words of a text, and commas the
 // halves of a number, so each must do better than those before it.
 static char find_separator(lu_reader *reader, size_t end, lu_census **best_censuses) {
-  lu_chars sample = {reader->lines[0].chars.begin, reader->lines[end - 1].chars.end};
+  lu_chars sample = {reader->batch.lines[0].chars.begin, reader->batch.lines[end - 1].chars.end};
   char best = ' ';
   size_t best_score = 0;
   for (const char *separator = "\t;|, "; *separator; separator++) {
@@ -62,7 +62,7 @@ static char find_separator(lu_reader *reader, size_t end, lu_census **best_censu
     lu_census *censuses = LU_NEW(reader->arena, lu_census, end);
     size_t score = 0;
     for (size_t i = 0; i < end; i++) {
-      lu_line line = reader->lines[i];
+      lu_line line = reader->batch.lines[i];
       if (!line.is_comment) {
         censuses[i] = lu_take_census(line.chars, *separator);
         score += censuses[i].values * (is_blank ? 2 : lu_holds(line.chars, *separator) ? 3 : 0);

@@ -75,7 +75,7 @@ static heading read_comment(lu_reader *reader, lu_chars text, size_t width) {
 
 // Has no names unless the line could be the header.
 static heading read_heading(lu_reader *reader, size_t index, size_t width) {
-  lu_line line = reader->lines[index];
+  lu_line line = reader->batch.lines[index];
   char separator = reader->table->layout.dialect.separator;
   lu_census census = lu_take_census(line.chars, separator);
   heading h = {0};
@@ -117,7 +117,7 @@ static bool has_repeats(const heading *h) {
 static void add_groups(lu_reader *reader, heading *h) {
   char separator = reader->table->layout.dialect.separator;
   for (size_t up = 1; up <= h->line && up <= 3; up++) {
-    heading groups = split_heading(reader, reader->lines[h->line - up].chars, separator);
+    heading groups = split_heading(reader, reader->batch.lines[h->line - up].chars, separator);
     const char *group = "";
     for (size_t i = 0; i < h->count && groups.count > 1; i++) {
       group = i < groups.count && groups.names[i][0] ? groups.names[i] : group;
@@ -145,7 +145,7 @@ static void add_units(lu_reader *reader, heading *h, lu_chars line) {
 // alone. Such a row may be short, which the reader must not pass over in silence.
 static void find_first_row(lu_reader *reader, heading *h) {
   for (size_t i = h->names ? h->line + 1 : 0; i < reader->first_row; i++) {
-    lu_line line = reader->lines[i];
+    lu_line line = reader->batch.lines[i];
     lu_census census = lu_take_census(line.chars, reader->table->layout.dialect.separator);
     if (line.is_comment) {
       continue;
@@ -161,8 +161,10 @@ static void find_first_row(lu_reader *reader, heading *h) {
 bool lu_starts_with_index(const lu_reader *reader) {
   double previous[2] = {0};
   size_t rows = 0;
-  for (size_t i = reader->first_row; i < reader->line_count && rows < LU_SAMPLE_ROWS; i++, rows++) {
-    lu_cells cells = lu_cells_of(reader->lines[i].chars, reader->table->layout.dialect.separator);
+  for (size_t i = reader->first_row; i < reader->batch.count && rows < LU_SAMPLE_ROWS;
+       i++, rows++) {
+    lu_cells cells =
+        lu_cells_of(reader->batch.lines[i].chars, reader->table->layout.dialect.separator);
     double row[2] = {NAN, NAN};
     for (size_t j = 0; j < 2 && cells.at; j++) {
       lu_read_number(lu_next_cell(&cells), 0, &row[j]);
@@ -187,9 +189,9 @@ static void take_sample(lu_reader *reader) {
   const lu_layout *layout = &reader->table->layout;
   reader->sample = LU_NEW(reader->arena, lu_chars, LU_SAMPLE_ROWS * layout->count);
   lu_chars *cell = reader->sample;
-  for (size_t i = reader->first_row; i < reader->line_count; i++) {
-    if (!reader->lines[i].is_comment && reader->sample_rows < LU_SAMPLE_ROWS) {
-      lu_cells cells = lu_cells_of(reader->lines[i].chars, layout->dialect.separator);
+  for (size_t i = reader->first_row; i < reader->batch.count; i++) {
+    if (!reader->batch.lines[i].is_comment && reader->sample_rows < LU_SAMPLE_ROWS) {
+      lu_cells cells = lu_cells_of(reader->batch.lines[i].chars, layout->dialect.separator);
       for (size_t j = 0; j < layout->count; j++) {
         *cell++ = cells.at ? lu_next_cell(&cells) : lu_chars_of("");
       }
@@ -222,10 +224,10 @@ void lu_state_unit(lu_reader *reader, size_t column, lu_column_unit unit) {
 void lu_find_header(lu_reader *reader, size_t width) {
   heading h = best_heading(reader, width);
   find_first_row(reader, &h);
-  reader->header_line = reader->lines[h.names ? h.line : reader->first_row].number;
-  const char *top = reader->lines[0].chars.begin;
-  reader->preamble = lu_format(reader->arena, "%.*s",
-                               (int)(reader->lines[reader->first_row].chars.begin - top), top);
+  reader->header_line = reader->batch.lines[h.names ? h.line : reader->first_row].number;
+  const char *top = reader->batch.lines[0].chars.begin;
+  reader->preamble = lu_format(
+      reader->arena, "%.*s", (int)(reader->batch.lines[reader->first_row].chars.begin - top), top);
 
   if (reader->def->columns) {
     size_t named = h.count > width ? h.count : width;

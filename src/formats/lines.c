@@ -6,21 +6,24 @@
 
 enum {
   WINDOW_SIZE = 2 * LU_MAX_LINE_SIZE,
+  // After the first filling. It fits beside the longest line.
+  REFILL_SIZE = WINDOW_SIZE / 4,
   // A quote that stays open for longer was never meant to open.
   LONGEST_QUOTED_TEXT = 4096,
 };
 
-static void refill(lu_reader *reader) {
-  size_t kept = lu_length_of(reader->unread);
-  memmove(reader->window, reader->unread.begin, kept);
-  size_t added = fread(reader->window + kept, 1, WINDOW_SIZE - kept, reader->stream);
-  if (ferror(reader->stream)) {
-    lu_raise(reader->arena, LU_SYSTEM_ERROR, "cannot read %s: %s", reader->table->name,
-             strerror(errno));
+// Moves what is unread to the start of the window, and adds to it.
+static void refill(lu_batch *batch, FILE *stream, size_t size) {
+  size_t kept = lu_length_of(batch->unread);
+  memmove(batch->window, batch->unread.begin, kept);
+  size_t added = fread(batch->window + kept, 1, size, stream);
+  if (ferror(stream)) {
+    batch->obstacle = LU_UNREADABLE;
+    batch->error_number = errno;
   }
-  reader->window[kept + added] = '\0';
-  reader->unread = (lu_chars){reader->window, reader->window + kept + added};
-  reader->bytes_read += (double)added;
+  batch->window[kept + added] = '\0';
+  batch->unread = (lu_chars){batch->window, batch->window + kept + added};
+  batch->bytes_read += (double)added;
 }
 
 static void check_encoding(lu_reader *reader) {
@@ -36,12 +39,12 @@ static void check_encoding(lu_reader *reader) {
       {"#ROSBAG", "it is a ROS bag: export a topic with rostopic echo -p"},
   };
   for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++) {
-    if (lu_starts_with(reader->unread, foreign[i].start)) {
+    if (lu_starts_with(reader->batch.unread, foreign[i].start)) {
       lu_reject(reader, 0, "%s", foreign[i].cause);
     }
   }
-  if (lu_starts_with(reader->unread, "\ufeff")) {
-    reader->unread.begin += 3;
+  if (lu_starts_with(reader->batch.unread, "\ufeff")) {
+    reader->batch.unread.begin += 3;
   }
 }
 
@@ -58,10 +61,16 @@ void lu_open_lines(lu_reader *reader) {
     reader->stream_size = (double)status.st_size;
   }
 
-  reader->window = lu_resize(reader, NULL, WINDOW_SIZE + 1, 1);
-  reader->lines = lu_resize(reader, NULL, LU_BATCH_LINES, sizeof *reader->lines);
-  reader->unread = (lu_chars){reader->window, reader->window};
-  refill(reader);
+  lu_batch *batch = &reader->batch;
+  batch->window = lu_resize(reader, NULL, WINDOW_SIZE + 1, 1);
+  batch->lines = lu_resize(reader, NULL, LU_BATCH_LINES, sizeof *batch->lines);
+  // Not for a pipe, since no signal would interrupt a worker that waits for one.
+  if (reader->stream_size > WINDOW_SIZE && lu_threads() > 1) {
+    batch->spare_window = lu_resize(reader, NULL, WINDOW_SIZE + 1, 1);
+    batch->spare_lines = lu_resize(reader, NULL, LU_BATCH_LINES, sizeof *batch->lines);
+  }
+  batch->unread = (lu_chars){batch->window, batch->window};
+  refill(batch, reader->stream, WINDOW_SIZE);
   check_encoding(reader);
 }
 
@@ -94,54 +103,81 @@ static const char *end_of_line(lu_chars text, bool heeds_quotes, uint32_t *break
   return at;
 }
 
-// False if the window does not hold the whole of the next line.
-static bool take_line(lu_reader *reader) {
-  lu_chars text = reader->unread;
+// False at an obstacle, or if the window does not hold the whole of the next line.
+static bool take_line(lu_batch *batch, bool is_all_read) {
+  lu_chars text = batch->unread;
   bool is_usual = lu_is_digit(*text.begin);
-  lu_line line = {.number = reader->lines_read + 1, .is_comment = !is_usual && lu_is_comment(text)};
+  lu_line line = {.number = batch->lines_read + 1, .is_comment = !is_usual && lu_is_comment(text)};
   uint32_t breaks = 1;
   line.chars = (lu_chars){text.begin, end_of_line(text, !line.is_comment, &breaks)};
-  if (lu_length_of(line.chars) > LU_MAX_LINE_SIZE) {
-    lu_reject(reader, line.number, "a line may have %d bytes at most: is this a text file?",
-              LU_MAX_LINE_SIZE);
-  }
-  if (text.end - line.chars.end <= LONGEST_QUOTED_TEXT && !feof(reader->stream)) {
+  if (lu_length_of(line.chars) > LU_MAX_LINE_SIZE || line.number > LU_MAX_LINES) {
+    batch->obstacle = line.number > LU_MAX_LINES ? LU_MANY_LINES : LU_LONG_LINE;
     return false;
   }
-  if (line.number > LU_MAX_LINES) {
-    lu_reject(reader, line.number, "a file may have %d lines at most", LU_MAX_LINES);
+  if (text.end - line.chars.end <= LONGEST_QUOTED_TEXT && !is_all_read) {
+    return false;
   }
 
   const char *end = line.chars.end;
-  reader->unread.begin = end == text.end ? end : end + 1 + (end[0] == '\r' && end[1] == '\n');
-  reader->lines_read += breaks;
+  batch->unread.begin = end == text.end ? end : end + 1 + (end[0] == '\r' && end[1] == '\n');
+  batch->lines_read += breaks;
   if (is_usual || !is_blank(line.chars)) {
-    reader->lines[reader->line_count++] = line;
+    batch->lines[batch->count++] = line;
   }
   return true;
 }
 
-static void take_lines(lu_reader *reader) {
-  while (reader->line_count < LU_BATCH_LINES && lu_length_of(reader->unread) > 0 &&
-         take_line(reader)) {
+lu_batch lu_cut_batch(const lu_reader *reader) {
+  const lu_batch *last = &reader->batch;
+  lu_batch batch = *last;
+  batch.count = 0;
+  if (last->spare_lines) {
+    batch.lines = last->spare_lines;
+    batch.spare_lines = last->lines;
+  }
+  while (!batch.obstacle) {
+    bool is_all_read = feof(reader->stream);
+    while (batch.count < LU_BATCH_LINES && lu_length_of(batch.unread) > 0 &&
+           take_line(&batch, is_all_read)) {
+    }
+    if (batch.count > 0 || batch.obstacle || is_all_read) {
+      break;
+    }
+    if (last->spare_window) {
+      batch.window = last->spare_window;
+      batch.spare_window = last->window;
+    }
+    refill(&batch, reader->stream, REFILL_SIZE);
+  }
+  return batch;
+}
+
+static void raise_obstacle(lu_reader *reader, const lu_batch *batch) {
+  switch (batch->obstacle) {
+  case LU_UNREADABLE:
+    lu_raise(reader->arena, LU_SYSTEM_ERROR, "cannot read %s: %s", reader->table->name,
+             strerror(batch->error_number));
+  case LU_LONG_LINE:
+    lu_reject(reader, batch->lines_read + 1,
+              "a line may have %d bytes at most: is this a text file?", LU_MAX_LINE_SIZE);
+  case LU_MANY_LINES:
+    lu_reject(reader, batch->lines_read + 1, "a file may have %d lines at most", LU_MAX_LINES);
+  case LU_NO_OBSTACLE:
+    break;
   }
 }
 
-bool lu_next_lines(lu_reader *reader) {
-  reader->line_count = 0;
-  take_lines(reader);
-  while (reader->line_count == 0 && !feof(reader->stream)) {
-    refill(reader);
-    take_lines(reader);
-  }
+bool lu_enter_batch(lu_reader *reader, lu_batch batch) {
+  reader->batch = batch;
+  raise_obstacle(reader, &batch);
 
   lu_progress progress = reader->def->progress;
-  double done = reader->bytes_read - (double)lu_length_of(reader->unread);
-  double fraction = reader->line_count == 0      ? 1
+  double done = batch.bytes_read - (double)lu_length_of(batch.unread);
+  double fraction = batch.count == 0             ? 1
                     : done < reader->stream_size ? done / reader->stream_size
                                                  : 0;
   if (progress.report && !progress.report(progress.context, fraction)) {
     lu_raise(reader->arena, LU_INTERRUPTED, "reading %s was interrupted", reader->table->name);
   }
-  return reader->line_count > 0;
+  return batch.count > 0;
 }

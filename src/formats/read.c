@@ -81,7 +81,7 @@ static void read_table(void *context) {
   reader->findings = lu_empty_text(reader->arena);
 
   lu_open_lines(reader);
-  if (!lu_next_lines(reader)) {
+  if (!lu_enter_batch(reader, lu_cut_batch(reader))) {
     lu_reject(reader, 0, "it is empty");
   }
   lu_find_header(reader, lu_find_dialect(reader));
@@ -139,8 +139,10 @@ lu_status lu_read_stream(const lu_read_def *def, FILE *stream, lu_recording **re
   if (reader.stream && reader.stream != stream && reader.stream != stdin) {
     fclose(reader.stream);
   }
-  free(reader.window);
-  free(reader.lines);
+  free(reader.batch.window);
+  free(reader.batch.lines);
+  free(reader.batch.spare_window);
+  free(reader.batch.spare_lines);
   free(reader.line_numbers);
   free(reader.values[LU_ROLE_MATRIX]);
   free(reader.values[LU_ROLE_EULER]);

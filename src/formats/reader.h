@@ -39,6 +39,30 @@ typedef struct lu_line {
   bool is_comment;
 } lu_line;
 
+// Why no more lines can be taken.
+typedef enum lu_obstacle {
+  LU_NO_OBSTACLE,
+  LU_UNREADABLE,
+  LU_LONG_LINE,
+  LU_MANY_LINES,
+} lu_obstacle;
+
+// Some lines that are not blank, and how far into the stream they lead.
+typedef struct lu_batch {
+  lu_line *lines;
+  size_t count;
+  char *window;
+  lu_chars unread;
+  double bytes_read;
+  uint32_t lines_read;
+  lu_obstacle obstacle;
+  int error_number; // For LU_UNREADABLE.
+
+  // Where the next batch goes. They are NULL if it must overwrite this one.
+  lu_line *spare_lines;
+  char *spare_window;
+} lu_batch;
+
 // Times that are worked out from other columns, once those are read.
 typedef struct lu_derived_clock {
   bool is_used;
@@ -57,12 +81,7 @@ typedef struct lu_reader {
   // lines.c
   FILE *stream;
   double stream_size; // Zero if it is unknown.
-  double bytes_read;
-  char *window;
-  lu_chars unread;
-  uint32_t lines_read;
-  lu_line *lines; // The latest batch.
-  size_t line_count;
+  lu_batch batch;
 
   // header.c
   size_t first_row;     // In the first batch.
@@ -113,8 +132,12 @@ const char *lu_quoted(lu_reader *reader, lu_chars text);
 
 void lu_open_lines(lu_reader *reader);
 
-// Replaces the batch with the next lines that are not blank. False at the end of the file.
-bool lu_next_lines(lu_reader *reader);
+// The batch after the reader's. It raises nothing, so if there are spare buffers, any thread may
+// cut it while the reader's is parsed.
+lu_batch lu_cut_batch(const lu_reader *reader);
+
+// Makes it the reader's, or raises its obstacle. False at the end of the file.
+bool lu_enter_batch(lu_reader *reader, lu_batch batch);
 
 // dialect.c
 

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 enum {
-  ROWS_WORTH_A_THREAD = 128,
+  CELLS_WORTH_A_THREAD = 1024,
   // Until its batch is done, a text's place is its start in the window, and then its length.
   LENGTH_BITS = 24,
   MOST_GROWTH = 100,
@@ -26,12 +26,14 @@ typedef struct slot {
   bool is_plain_time;
 } slot;
 
-typedef struct batch {
+typedef struct parsing {
   const lu_reader *reader;
   slot *slots;
   atomic_bool has_fault;
   atomic_bool may_have_text; // Some batch had a cell in another column that was no plain number.
-} batch;
+  bool has_next;
+  lu_batch next;
+} parsing;
 
 static bool parse_time(const lu_layout *layout, lu_chars cell, lu_time *time) {
   lu_clock spelling;
@@ -56,22 +58,23 @@ static double parse_other(const lu_reader *reader, const lu_column *column, lu_c
       !(fabs(value) >= 0x1p53 && strspn(cell.begin, "-0123456789") >= lu_length_of(cell))) {
     return value;
   }
-  return lu_text_cell((uint64_t)(cell.begin - reader->window) << LENGTH_BITS | lu_length_of(cell));
+  return lu_text_cell((uint64_t)(cell.begin - reader->batch.window) << LENGTH_BITS |
+                      lu_length_of(cell));
 }
 
 static double *value_of(const lu_reader *reader, const lu_column *column, size_t row) {
   return lu_row_of(reader, column->role, row) + column->index;
 }
 
-static void find_slots(const batch *b) {
-  const lu_reader *reader = b->reader;
+static void find_slots(const parsing *p) {
+  const lu_reader *reader = p->reader;
   const lu_layout *layout = &reader->table->layout;
   for (size_t i = 0; i < layout->count && layout->dialect.decimal_mark != ','; i++) {
     const lu_column *column = &layout->columns[i];
     if (column->role == LU_ROLE_TIME) {
-      b->slots[i].is_plain_time = !layout->clock.is_dated;
+      p->slots[i].is_plain_time = !layout->clock.is_dated;
     } else if (column->role != LU_ROLE_NONE && column->content != LU_CONTENT_TEXT) {
-      b->slots[i] = (slot){.first = value_of(reader, column, reader->count),
+      p->slots[i] = (slot){.first = value_of(reader, column, reader->count),
                            .step = reader->widths[column->role],
                            .scale = column->scale};
     }
@@ -79,12 +82,12 @@ static void find_slots(const batch *b) {
 }
 
 // Moves past the usual cells from column `i` on, and gives the column at which they end.
-static inline size_t parse_plain_cells(const batch *b, size_t index, size_t i, lu_cells *rest) {
-  const lu_reader *reader = b->reader;
+static inline size_t parse_plain_cells(const parsing *p, size_t index, size_t i, lu_cells *rest) {
+  const lu_reader *reader = p->reader;
   const lu_layout *layout = &reader->table->layout;
   lu_cells cells = *rest;
   for (; i < layout->count && cells.at; i++) {
-    const slot *s = &b->slots[i];
+    const slot *s = &p->slots[i];
     double value = 0;
     if (s->first && lu_take_plain_number(&cells, &value)) {
       s->first[index * s->step] = value * s->scale;
@@ -120,18 +123,18 @@ static bool parse_cell(const lu_reader *reader, const lu_column *column, size_t 
   return kind != LU_CELL_TEXT;
 }
 
-static bool parse_row(batch *b, size_t index, fault *f) {
-  const lu_reader *reader = b->reader;
+static bool parse_row(parsing *p, size_t index, fault *f) {
+  const lu_reader *reader = p->reader;
   const lu_layout *layout = &reader->table->layout;
   size_t row = reader->count + index;
-  reader->line_numbers[row] = reader->lines[index].number;
-  lu_cells cells = lu_cells_of(reader->lines[index].chars, layout->dialect.separator);
-  for (size_t i = 0; (i = parse_plain_cells(b, index, i, &cells)) < layout->count; i++) {
+  reader->line_numbers[row] = reader->batch.lines[index].number;
+  lu_cells cells = lu_cells_of(reader->batch.lines[index].chars, layout->dialect.separator);
+  for (size_t i = 0; (i = parse_plain_cells(p, index, i, &cells)) < layout->count; i++) {
     if (!cells.at) {
       return false;
     }
-    if (layout->columns[i].role == LU_ROLE_OTHER && !b->may_have_text) {
-      b->may_have_text = true;
+    if (layout->columns[i].role == LU_ROLE_OTHER && !p->may_have_text) {
+      p->may_have_text = true;
     }
     lu_chars cell = lu_next_cell(&cells);
     if (!parse_cell(reader, &layout->columns[i], row, cell)) {
@@ -148,11 +151,16 @@ static bool parse_row(batch *b, size_t index, fault *f) {
 }
 
 static void parse_rows(void *context, size_t begin, size_t end) {
-  batch *b = context;
+  parsing *p = context;
+  if (begin == 0 && p->reader->batch.spare_lines) {
+    // The other threads take over this one's share meanwhile.
+    p->next = lu_cut_batch(p->reader);
+    p->has_next = true;
+  }
   fault f;
   for (size_t i = begin; i < end; i++) {
-    if (!parse_row(b, i, &f)) {
-      b->has_fault = true;
+    if (!parse_row(p, i, &f)) {
+      p->has_fault = true;
       return;
     }
   }
@@ -187,15 +195,15 @@ static const char *expectation(const lu_layout *layout, const lu_column *column,
   return is_time ? "a time: write a number, or a date as 2024-03-15T10:00:00.25" : "a number";
 }
 
-static _Noreturn void refuse_first_fault(lu_reader *reader, batch *b) {
+static _Noreturn void refuse_first_fault(lu_reader *reader, parsing *p) {
   const lu_layout *layout = &reader->table->layout;
   size_t index = 0;
   fault f = {0};
-  while (parse_row(b, index, &f)) {
+  while (parse_row(p, index, &f)) {
     index++;
   }
 
-  lu_line line = reader->lines[index];
+  lu_line line = reader->batch.lines[index];
   size_t found = 0;
   for (lu_cells cells = lu_cells_of(line.chars, layout->dialect.separator); cells.at; found++) {
     lu_next_cell(&cells);
@@ -232,13 +240,13 @@ static double keep_text(lu_reader *reader, const char *text, size_t length) {
 
 static void keep_texts(lu_reader *reader) {
   size_t width = reader->widths[LU_ROLE_OTHER];
-  for (size_t row = reader->count; width > 0 && row < reader->count + reader->line_count; row++) {
+  for (size_t row = reader->count; width > 0 && row < reader->count + reader->batch.count; row++) {
     size_t size_before = reader->text_size;
     double *cells = &reader->values[LU_ROLE_OTHER][row * width];
     for (size_t i = 0; i < width; i++) {
       uint64_t place = 0;
       if (lu_is_text_cell(cells[i], &place)) {
-        cells[i] = keep_text(reader, reader->window + (place >> LENGTH_BITS),
+        cells[i] = keep_text(reader, reader->batch.window + (place >> LENGTH_BITS),
                              place & ((1 << LENGTH_BITS) - 1));
       }
     }
@@ -249,12 +257,12 @@ static void keep_texts(lu_reader *reader) {
 }
 
 static void make_room(lu_reader *reader) {
-  size_t needed = reader->count + reader->line_count;
+  size_t needed = reader->count + reader->batch.count;
   if (needed <= reader->capacity) {
     return;
   }
   // Growing copies the rows, so aim at all that the file's size promises, within reason.
-  double done = reader->bytes_read - (double)lu_length_of(reader->unread);
+  double done = reader->batch.bytes_read - (double)lu_length_of(reader->batch.unread);
   double growth = fmin(1.05 * reader->stream_size / done, MOST_GROWTH);
   reader->capacity = (size_t)((double)needed * fmax(growth, 1.5));
   reader->line_numbers =
@@ -273,30 +281,32 @@ static void make_room(lu_reader *reader) {
 // Leaves only rows in the batch.
 static void drop_comments(lu_reader *reader, size_t first) {
   size_t kept = 0;
-  for (size_t i = first; i < reader->line_count; i++) {
-    if (!reader->lines[i].is_comment) {
-      reader->lines[kept++] = reader->lines[i];
+  for (size_t i = first; i < reader->batch.count; i++) {
+    if (!reader->batch.lines[i].is_comment) {
+      reader->batch.lines[kept++] = reader->batch.lines[i];
     }
   }
-  reader->comments_among_rows += reader->line_count - first - kept;
-  reader->line_count = kept;
+  reader->comments_among_rows += reader->batch.count - first - kept;
+  reader->batch.count = kept;
 }
 
 void lu_read_rows(lu_reader *reader) {
   size_t first = reader->first_row;
-  batch b = {.reader = reader, .slots = LU_NEW(reader->arena, slot, reader->table->layout.count)};
+  parsing p = {.reader = reader, .slots = LU_NEW(reader->arena, slot, reader->table->layout.count)};
   do {
     drop_comments(reader, first);
     make_room(reader);
-    find_slots(&b);
-    lu_parallel_for(reader->line_count, ROWS_WORTH_A_THREAD, parse_rows, &b);
-    if (b.has_fault) {
-      refuse_first_fault(reader, &b);
+    find_slots(&p);
+    p.has_next = false;
+    lu_parallel_for(reader->batch.count, CELLS_WORTH_A_THREAD / reader->table->layout.count + 1,
+                    parse_rows, &p);
+    if (p.has_fault) {
+      refuse_first_fault(reader, &p);
     }
-    if (b.may_have_text) {
+    if (p.may_have_text) {
       keep_texts(reader);
     }
-    reader->count += reader->line_count;
+    reader->count += reader->batch.count;
     first = 0;
-  } while (lu_next_lines(reader));
+  } while (lu_enter_batch(reader, p.has_next ? p.next : lu_cut_batch(reader)));
 }

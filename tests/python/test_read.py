@@ -431,6 +431,34 @@ def test_lines_are_counted_across_a_long_file(tmp_path):
         lu.read(save(tmp_path, "t,qx,qy,qz,qw,note\n" + rows + "1e6"))
 
 
+def read_on(threads, path):
+    lu.set_threads(threads)
+    try:
+        return lu.read(path)
+    finally:
+        lu.set_threads(None)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_long_file_keeps_its_rows_and_its_first_fault(threads, tmp_path):
+    rates = np.random.default_rng(0).normal(size=(90_000, 3))
+    lines = [f'{i}, {x}, {y}, {z},"a\nb"\n' for i, (x, y, z) in enumerate(rates.tolist())]
+    lines[50_000] += "# A comment.\n" * 100_000 + "\n" * 1_200_000
+    path = tmp_path / "gyro.csv"
+    path.write_text("time (ms),wx,wy,wz,label\n" + "".join(lines))
+    assert np.array_equal(read_on(threads, path).w, rates)
+
+    lines[49_000] = "1" * 2**21
+    path.write_text("time (ms),wx,wy,wz,label\n" + "".join(lines))
+    with pytest.raises(ValueError, match="line 98002: a line may have"):
+        read_on(threads, path)
+
+    lines[40_000] = "40000,1,oops,3,a\n"
+    path.write_text("time (ms),wx,wy,wz,label\n" + "".join(lines))
+    with pytest.raises(ValueError, match="line 80002: 'oops'"):
+        read_on(threads, path)
+
+
 def test_columns_of_one_name_are_all_kept(tmp_path):
     path = tmp_path / "repeats.csv"
     path.write_text("t,qx,qy,qz,qw,v,v,v\n0.5,0,0,0,1,1,2,3\n1.5,0,0,0,1,4,5,6\n")
