@@ -110,6 +110,14 @@ lu_chars lu_next_cell(lu_cells *cells) {
   return closing && closing + 1 == cell.end ? trim((lu_chars){begin + 1, closing}) : cell;
 }
 
+size_t lu_count_cells(lu_chars line, char separator) {
+  size_t count = 0;
+  for (lu_cells cells = lu_cells_of(line, separator); cells.at; count++) {
+    lu_next_cell(&cells);
+  }
+  return count;
+}
+
 bool lu_may_have_thousands(lu_chars cell, char decimal_mark) {
   cell.begin += cell.begin < cell.end && (*cell.begin == '-' || *cell.begin == '+');
   size_t length = lu_length_of(cell);

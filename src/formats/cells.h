@@ -68,6 +68,9 @@ lu_cells lu_cells_of(lu_chars line, char separator);
 // The next cell, without the blanks and quotes around it. There must be one.
 lu_chars lu_next_cell(lu_cells *cells);
 
+// Empty ones included.
+size_t lu_count_cells(lu_chars line, char separator);
+
 // Whether the cell is like "1,234" where decimals follow a point, or "1.234" where they follow a
 // comma. In any other number, either mark is a decimal mark.
 bool lu_may_have_thousands(lu_chars cell, char decimal_mark);

@@ -57,8 +57,12 @@ static heading read_comment(lu_reader *reader, lu_chars text, size_t width) {
   text.begin = start + strspn(start, "#%/ ");
   const char *mark = copy_name(reader, (lu_chars){start, text.begin});
   char separator = reader->table->layout.dialect.separator;
-  if (lu_take_census(text, separator).cells != width ||
-      (separator == ' ' && lu_take_census(text, ',').cells == width)) {
+  size_t count = lu_take_census(text, separator).cells;
+  lu_chars row = reader->batch.lines[reader->first_row].chars;
+  if (count > width && count == lu_count_cells(row, separator)) {
+    width = count; // The last columns are empty in most rows.
+  }
+  if (count != width || (separator == ' ' && lu_take_census(text, ',').cells == width)) {
     const char *label_end = text.begin + strcspn(text.begin, ":\r\n");
     text.begin = *label_end == ':' && label_end < text.end ? label_end + 1 : text.begin;
     separator = lu_holds(text, ',') ? ',' : lu_holds(text, separator) ? separator : ' ';

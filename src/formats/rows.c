@@ -204,10 +204,7 @@ static _Noreturn void refuse_first_fault(lu_reader *reader, parsing *p) {
   }
 
   lu_line line = reader->batch.lines[index];
-  size_t found = 0;
-  for (lu_cells cells = lu_cells_of(line.chars, layout->dialect.separator); cells.at; found++) {
-    lu_next_cell(&cells);
-  }
+  size_t found = lu_count_cells(line.chars, layout->dialect.separator);
   size_t filled = lu_take_census(line.chars, layout->dialect.separator).cells;
   if (found < layout->count || filled > layout->count) {
     found = filled > layout->count ? filled : found;

@@ -431,6 +431,14 @@ def test_lines_are_counted_across_a_long_file(tmp_path):
         lu.read(save(tmp_path, "t,qx,qy,qz,qw,note\n" + rows + "1e6"))
 
 
+def test_a_comment_names_a_last_column_that_is_empty(tmp_path):
+    path = tmp_path / "poses.csv"
+    path.write_text("#t,qw,qx,qy,qz,remark\n0,1,0,0,0,\n1,0,1,0,0,\n2,0,0,1,0,\n")
+    poses = lu.read(path)
+    assert poses.q.tolist() == [[0, 0, 0, 1], [1, 0, 0, 0], [0, 1, 0, 0]]
+    assert list(poses.others) == ["remark"]
+
+
 def read_on(threads, path):
     lu.set_threads(threads)
     try:
