@@ -63,8 +63,12 @@ static void write_loops(lu_text *text, lu_module *module, const marked_law *law,
   bool is_shuffled = is_only_shuffled(law, usual, target);
   lu_cost cost = lu_estimate_cost(usual.graph, usual.results, size);
   plan.target.ways = is_shuffled ? 1 : ways_for(law, target, cost);
-  plan.may_stop = true;
+  bool has_thorough = law->is_public && plan.target.ways == LU_MAX_WAYS && usual.results[size];
+  if (has_thorough) {
+    write_loop(text, plan, "thorough", lowered);
+  }
 
+  plan.may_stop = true;
   // A body too long to interleave is also too long to compile twice.
   bool has_quick = plan.target.ways > 1 || is_shuffled;
   if (has_quick) {
@@ -81,7 +85,8 @@ static void write_loops(lu_text *text, lu_module *module, const marked_law *law,
 
   lu_append(text, "const lu_batch_code lu_batch_%s_%s%s = {\n", law->name, lu_isa_name(target.isa),
             suffix_of(target.precision));
-  lu_append(text, "    careful, %s, %s, %s, %d, %d, %#x, %#x};\n", has_quick ? "quick" : "careful",
+  lu_append(text, "    careful, %s, %s, %s, %s, %d, %d, %#x, %#x};\n",
+            has_thorough ? "thorough" : "NULL", has_quick ? "quick" : "careful",
             has_hoisted ? "hoisted" : "NULL", plan.is_streaming ? "streaming" : "NULL",
             target.lanes, plan.target.ways, plan.spaced, shared_inputs(law));
 }

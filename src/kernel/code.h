@@ -24,14 +24,15 @@ typedef size_t lu_loop(size_t blocks, const lu_stream *streams);
 
 // A law on one vector instruction set, in one precision.
 typedef struct lu_batch_code {
-  lu_loop *careful; // It takes every branch, and its blocks are single vectors.
-  lu_loop *quick;   // It may stop at any block, as it does if an item takes a rare branch.
-  lu_loop *hoisted; // NULL, or `quick` for when all inputs but the last have a step of zero.
+  lu_loop *careful;  // It takes every branch, and its blocks are single vectors.
+  lu_loop *thorough; // NULL, or the same with blocks of `ways` vectors, as all the rest have.
+  lu_loop *quick;    // It may stop at any block, as it does if an item takes a rare branch.
+  lu_loop *hoisted;  // NULL, or `quick` for when all inputs but the last have a step of zero.
   // NULL, or `quick` for arrays far larger than the cache, which it writes around. Results must be
   // aligned to 16 bytes.
   lu_loop *streaming;
   int lanes;       // The items in a vector, a power of two.
-  int ways;        // The vectors in a quick block, likewise.
+  int ways;        // The vectors in a block, likewise.
   uint32_t spaced; // A bit for each input that may have any step but zero,
   uint32_t shared; // and for each that may have that. Other items must touch.
 } lu_batch_code;

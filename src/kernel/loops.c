@@ -20,26 +20,34 @@ static void advance(const lu_loops *loops, size_t vectors, lu_stream *streams) {
 }
 
 void lu_run_vectors(const lu_loops *loops, size_t vectors, lu_stream *streams) {
-  size_t ways = loops->batch->ways;
-  size_t stretch = ways;
-  for (;;) {
-    size_t blocks = vectors >> __builtin_ctzll(ways);
-    size_t done = blocks > 0 ? (blocks - loops->usual(blocks, streams)) * ways : 0;
-    if (done == vectors) {
+  const lu_batch_code *batch = loops->batch;
+  size_t ways = batch->ways;
+  size_t blocks = vectors >> __builtin_ctzll(ways);
+  size_t tail = vectors & (ways - 1);
+  size_t stretch = 1;
+  while (blocks > 0) {
+    size_t left = loops->usual(blocks, streams);
+    if (left == 0 && tail == 0) {
       return;
     }
-    advance(loops, done, streams);
-    vectors -= done;
+    advance(loops, (blocks - left) * ways, streams);
+    if (left == 0) {
+      break;
+    }
 
     // Where rare items are the rule, the usual loop is tried ever more seldom.
-    stretch = done > 0 ? ways : 2 * stretch;
-    if (stretch >= vectors) {
-      loops->batch->careful(vectors, streams);
-      return;
+    stretch = left < blocks ? 1 : 2 * stretch;
+    stretch = stretch < left ? stretch : left;
+    if (stretch > 1 && batch->thorough) {
+      batch->thorough(stretch, streams);
+    } else {
+      batch->careful(stretch * ways, streams);
     }
-    loops->batch->careful(stretch, streams);
-    advance(loops, stretch, streams);
-    vectors -= stretch;
+    advance(loops, stretch * ways, streams);
+    blocks = left - stretch;
+  }
+  if (tail > 0) {
+    batch->careful(tail, streams);
   }
 }
 
