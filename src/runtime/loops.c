@@ -106,8 +106,9 @@ static writer open_function(lu_loop_def def) {
   return w;
 }
 
+// Signed, since adding a wrapped unsigned distance to a pointer is undefined.
 static void read_setting(const writer *w, const char *name, int setting) {
-  lu_append(line(w), "const size_t %s = arguments[%d].count;\n", name,
+  lu_append(line(w), "const ptrdiff_t %s = arguments[%d].count;\n", name,
             w->def.stage->input_count + w->def.stage->output_count + setting);
 }
 
@@ -264,7 +265,7 @@ int lu_write_repeating_loop(lu_loop_def def) {
     write_kept(&w, hoisted, advance);
   }
   lu_code code = open_code(&w, hoisted.rest, roots, root_count(def));
-  open_block(&w, "for (size_t turn = 0; turn < turns; turn++)");
+  open_block(&w, "for (ptrdiff_t turn = 0; turn < turns; turn++)");
   lu_append(line(&w), "kept = chunk;\n");
   open_sites(&w, code, "stop", advance);
   write_fallback(&w, code, "stop");
@@ -273,27 +274,23 @@ int lu_write_repeating_loop(lu_loop_def def) {
   return w.target.ways > once_ways ? w.target.ways : once_ways;
 }
 
-// Does as many bands of so many rows as there is room for.
-static void write_bands(writer *w, int rows) {
-  lu_loop_def def = w->def;
-  lu_arena *arena = def.text->arena;
-  int indent = w->indent;
-  lu_band band = lu_make_band(def.stage, def.layout, def.graph, def.roots, rows);
-  w->taps = band.taps;
-  w->uses = count_uses(band.graph, band.tap_count);
-  lu_code code = open_code(w, band.graph, band.roots, rows * def.stage->output_count);
-  open_block(w, lu_format(arena, "for (; begin + %d * stride < end; begin += %d * stride)",
-                          rows - 1, rows));
-  open_sites(w, code, "begin + columns", "");
-  write_outputs(w, code, rows);
-  close_blocks(w, indent);
-}
-
 void lu_write_row_loop(lu_loop_def def, int rows) {
+  lu_arena *arena = def.text->arena;
   writer w = open_function(def);
   read_setting(&w, "stride", LU_SETTING_STRIDE);
   read_setting(&w, "columns", LU_SETTING_COLUMNS);
-  write_bands(&w, rows);
-  write_bands(&w, 1);
+  lu_band band = lu_make_band(def.stage, def.layout, def.graph, def.roots, rows);
+  w.taps = band.taps;
+  w.uses = count_uses(band.graph, band.tap_count);
+  lu_code code = open_code(&w, band.graph, band.roots, rows * def.stage->output_count);
+  int indent = w.indent;
+  open_block(&w, lu_format(arena, "for (; begin + %d * stride < end; begin += %d * stride)",
+                          rows - 1, rows));
+  open_sites(&w, code, "begin + columns", "");
+  write_outputs(&w, code, rows);
+  close_blocks(&w, indent);
+  if (def.fallback) {
+    lu_append(line(&w), "if (begin < end) %s(arguments, begin, end);\n", def.fallback);
+  }
   close_blocks(&w, 0);
 }

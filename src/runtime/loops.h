@@ -13,8 +13,8 @@ typedef struct lu_loop_def {
   const char *name;
   const lu_graph *graph; // Expanded.
   const lu_ref *roots;
-  // If this is set, a last root says where the others are right. Elsewhere the function of this
-  // name takes over, which has `target.ways` ways.
+  // The function that does what this one leaves, if any. In a flat or a repeating loop a last root
+  // then says where the others are right, and the fallback has `target.ways` ways.
   const char *fallback;
 } lu_loop_def;
 
@@ -24,7 +24,7 @@ int lu_write_flat_loop(lu_loop_def def);
 // The same for a stage that is repeated, with what does not change taken out of the repeats.
 int lu_write_repeating_loop(lu_loop_def def);
 
-// A loop over the sites of so many rows at a time.
+// A loop over the sites of so many rows at a time. It leaves the rows that make no whole band.
 void lu_write_row_loop(lu_loop_def def, int rows);
 
 #endif

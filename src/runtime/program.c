@@ -266,7 +266,7 @@ static void load_code(lu_program *program, lu_isa_id isa, const char *source) {
   lu_arena *arena = &program->arena;
   lu_toolchain toolchain = lu_find_toolchain(arena, isa);
   require(arena, lu_load_code(&toolchain, source, &program->code));
-  lu_stage_code *const *table = dlsym(program->code, LU_STAGE_TABLE);
+  const lu_stage_codes *table = dlsym(program->code, LU_STAGE_TABLE);
   if (!table) {
     lu_raise(arena, LU_SYSTEM_ERROR, "the C compiler %s left out the program's code",
              toolchain.path);

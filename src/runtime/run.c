@@ -78,7 +78,7 @@ static void start_stage(runner *r, const lu_routine *routine, size_t turns) {
     arguments[stage->input_count + i].address = program->planes[stage->outputs[i]];
   }
   if (is_uniform) {
-    routine->code(arguments, 0, 1);
+    routine->code.usual(arguments, 0, 1);
   }
   r->work += routine->work * (double)turns;
 }

@@ -76,11 +76,19 @@ static lu_loop_def with_hope(lu_loop_def def, lu_cost cost) {
   return def;
 }
 
+static void write_rows(lu_loop_def def, int rows) {
+  lu_loop_def in_order = def;
+  in_order.name = lu_format(def.text->arena, "in_order_%s", def.name);
+  lu_write_row_loop(in_order, 1);
+  def.fallback = in_order.name;
+  lu_write_row_loop(def, rows);
+}
+
 // Returns the step of its form.
 static size_t write_stage(lu_loop_def def) {
   lu_cost cost = lu_estimate_cost(def.graph, def.roots, def.stage->output_count);
   if (gains_from_rows(def, cost)) {
-    lu_write_row_loop(def, cost.work <= MAX_FULL_BAND_WORK ? LU_BAND_ROWS : LU_BAND_ROWS / 2);
+    write_rows(def, cost.work <= MAX_FULL_BAND_WORK ? LU_BAND_ROWS : LU_BAND_ROWS / 2);
     return 0;
   }
   def = with_hope(def, cost);
@@ -142,9 +150,9 @@ const char *lu_write_stages(const lu_plan *plan, lu_target target, const lu_layo
     forms[i] = (lu_form){site_cost(stage, def.graph), write_stage(def)};
   }
   lu_append(&code, "__attribute__((visibility(\"default\")))\n"
-                   "code *const " LU_STAGE_TABLE "[] = {\n");
+                   "const struct { code *usual, *in_order; } " LU_STAGE_TABLE "[] = {\n");
   for (int i = 0; i < plan->stage_count; i++) {
-    lu_append(&code, "    stage%d,\n", i);
+    lu_append(&code, "    {stage%d, %sstage%d},\n", i, forms[i].step ? "" : "in_order_", i);
   }
   lu_append(&code, "};\n");
 

@@ -23,6 +23,11 @@ enum {
 // Does elements `begin` to `end` of the planes.
 typedef void lu_stage_code(const lu_argument *arguments, size_t begin, size_t end);
 
+// The two differ for a stage that takes several rows at once, where the second takes them singly.
+typedef struct lu_stage_codes {
+  lu_stage_code *usual, *in_order;
+} lu_stage_codes;
+
 // How a stage was written.
 typedef struct lu_form {
   double cost; // About the number of operations at a site.
@@ -31,7 +36,7 @@ typedef struct lu_form {
   size_t step;
 } lu_form;
 
-// The name of the emitted array that has each stage's code.
+// The name of the emitted array that has each stage's codes.
 #define LU_STAGE_TABLE "lu_stages"
 
 // Raises LU_COMPILE_ERROR if the C compiler would take too long over the stages.

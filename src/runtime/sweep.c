@@ -29,6 +29,13 @@ enum {
   MIN_WAVE = 10
 };
 
+// A processor fetches ahead along one stream in each page of memory, so rows that share a page must
+// be taken in order. That matters for lattices that may not fit the third-level cache.
+enum {
+  PAGE_BYTES = 4096,
+  CACHED_BYTES = 4 << 20
+};
+
 // More strips than threads even out threads that run at different speeds.
 enum {
   STRIPS_PER_THREAD = 4
@@ -36,7 +43,7 @@ enum {
 
 typedef struct wave {
   const lu_layout *layout;
-  const lu_pass *passes;
+  lu_pass *passes;
   size_t depth;
   size_t strips;
   // In slabs. Work is cut at multiples of the unit, which the other two are.
@@ -58,12 +65,12 @@ static void run_rows(const lu_layout *layout, const lu_pass *pass, size_t begin,
   lu_axis rows = layout->axes[1];
   size_t indent = rows.halo * rows.stride + layout->axes[2].halo;
   if (rows.size == 1) {
-    pass->routine->code(pass->arguments, begin * slab_stride + indent, end * slab_stride);
+    pass->code(pass->arguments, begin * slab_stride + indent, end * slab_stride);
     return;
   }
   for (size_t slab = begin; slab < end; slab++) {
     size_t first = slab * slab_stride + indent;
-    pass->routine->code(pass->arguments, first, first + rows.size * rows.stride);
+    pass->code(pass->arguments, first, first + rows.size * rows.stride);
   }
 }
 
@@ -77,7 +84,7 @@ static void run_slabs(const lu_layout *layout, const lu_pass *pass, size_t begin
   if (routine->goes_by_rows) {
     run_rows(layout, pass, begin, end);
   } else {
-    routine->code(pass->arguments, begin * stride, end * stride);
+    pass->code(pass->arguments, begin * stride, end * stride);
   }
   for (int i = 0; stride > 1 && i < routine->stage->output_count; i++) {
     lu_fill_inner_halo(layout, outputs[i].address, routine->element_sizes[i], begin, end);
@@ -89,6 +96,18 @@ static void fill_outer_halos(const lu_layout *layout, const lu_pass *pass) {
   const lu_argument *outputs = pass->arguments + routine->stage->input_count;
   for (int i = 0; layout->axes[0].halo > 0 && i < routine->stage->output_count; i++) {
     lu_fill_outer_halo(layout, outputs[i].address, routine->element_sizes[i]);
+  }
+}
+
+// The passes up to the first that comes a second time are those that fetch their planes.
+static void fetch_in_order(const wave *w) {
+  const lu_layout *layout = w->layout;
+  if (layout->axes[0].size * layout->slab_bytes <= CACHED_BYTES ||
+      layout->row_stride * sizeof(float) >= PAGE_BYTES) {
+    return;
+  }
+  for (size_t i = 0; i < w->depth && (i == 0 || w->passes[i].routine != w->passes->routine); i++) {
+    w->passes[i].code = w->passes[i].routine->code.in_order;
   }
 }
 
@@ -139,6 +158,7 @@ static void run_seams(void *context, size_t begin, size_t end) {
 
 static void share_tiles(wave *w, double work) {
   size_t slabs = w->layout->axes[0].size;
+  fetch_in_order(w);
   if (work < 2 * THREAD_WORK) {
     run_tiles(w, 0, slabs);
   } else {
@@ -178,6 +198,7 @@ static void run_waves(wave all, double work) {
   w.strips = threads > 1 ? threads * strips_each : 1;
   for (size_t waves = (all.depth + depth - 1) / depth; waves > 0; waves--, w.passes += w.depth) {
     w.depth = (size_t)(all.passes + all.depth - w.passes) / waves;
+    fetch_in_order(&w);
     lu_parallel_for(w.strips, 1, run_trapezoids, &w);
     lu_parallel_for(w.strips, 1, run_seams, &w);
   }
@@ -228,7 +249,7 @@ lu_argument *lu_queue_pass(lu_sweep *sweep, const lu_routine *routine, size_t tu
   settings[LU_SETTING_TURNS].count = turns;
   settings[LU_SETTING_STRIDE].count = sweep->layout->row_stride;
   settings[LU_SETTING_COLUMNS].count = sweep->layout->axes[2].size;
-  add_pass(sweep, (lu_pass){routine, arguments, routine->work * (double)turns});
+  add_pass(sweep, (lu_pass){routine, routine->code.usual, arguments, routine->work * (double)turns});
   return arguments;
 }
 

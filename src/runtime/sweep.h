@@ -15,7 +15,7 @@ enum {
 // A stage with its code, fitted to the size of its lattice.
 typedef struct lu_routine {
   const lu_stage *stage;
-  lu_stage_code *code;
+  lu_stage_codes code;
   bool goes_by_rows;
   size_t unit;           // The fewest slabs that it can do without running on. A power of two.
   double work;           // Operations, over the whole lattice.
@@ -25,6 +25,7 @@ typedef struct lu_routine {
 
 typedef struct lu_pass {
   const lu_routine *routine;
+  lu_stage_code *code;
   const lu_argument *arguments;
   double work;
 } lu_pass;
