@@ -15,15 +15,6 @@ typedef struct hoister {
   lu_hoisted result;
 } hoister;
 
-static bool is_rewritten(const lu_stage *stage, int input) {
-  for (int i = 0; i < stage->output_count; i++) {
-    if (stage->outputs[i] == stage->inputs[input].plane) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // Work in a branch that may be skipped stays there.
 static bool *find_hoisted(const lu_stage *stage, const lu_graph *graph, const lu_ref *roots,
                           int root_count) {
@@ -33,7 +24,7 @@ static bool *find_hoisted(const lu_stage *stage, const lu_graph *graph, const lu
   for (lu_ref ref = 1; ref < graph->count; ref++) {
     const lu_node *node = &graph->nodes[ref];
     bool is_input = node->op == LU_OP_INPUT;
-    changes[ref] = is_input && is_rewritten(stage, node->index);
+    changes[ref] = is_input && stage->changes[node->index];
     for (int i = 0; i < 3; i++) {
       changes[ref] |= changes[node->operands[i]];
     }

@@ -29,8 +29,9 @@ typedef struct writer {
   lu_text *text;
   lu_target target;
   int indent;
-  const int *uses;    // Of each input of a stage that waits on its loads, or else NULL.
-  const lu_tap *taps; // What the inputs are, in a loop over rows.
+  const char *arguments; // The name of this turn's list.
+  const int *uses;       // Of each input of a stage that waits on its loads, or else NULL.
+  const lu_tap *taps;    // What the inputs are, in a loop over rows.
 } writer;
 
 static lu_text *line(const writer *w) {
@@ -83,21 +84,25 @@ static const char *input_text(void *context, const lu_node *node, int way) {
   return lu_format(arena, "v_load%s(%s)", ending, address(w, "in", tap));
 }
 
+static void read_input(const writer *w, int input) {
+  lu_plane plane = w->def.plan->planes[w->def.stage->inputs[input].plane];
+  const char *type = memory_type(w, plane.type);
+  if (plane.lattice == LU_UNIFORM) {
+    lu_append(line(w), "const %s in%d = %s[%d].as_%s;\n", type, input, w->arguments, input, type);
+  } else {
+    lu_append(line(w), "const %s *in%d = %s[%d].address;\n", type, input, w->arguments, input);
+  }
+}
+
 static writer open_function(lu_loop_def def) {
-  writer w = {.def = def, .text = def.text, .target = def.target};
+  writer w = {.def = def, .text = def.text, .target = def.target, .arguments = "arguments"};
   const lu_stage *stage = def.stage;
   lu_append(w.text, "static __attribute__((noinline))\n");
   open_block(&w,
              lu_format(w.text->arena,
                        "void %s(const argument *arguments, size_t begin, size_t end)", def.name));
   for (int i = 0; i < stage->input_count; i++) {
-    lu_plane plane = def.plan->planes[stage->inputs[i].plane];
-    const char *type = memory_type(&w, plane.type);
-    if (plane.lattice == LU_UNIFORM) {
-      lu_append(line(&w), "const %s in%d = arguments[%d].as_%s;\n", type, i, i, type);
-    } else {
-      lu_append(line(&w), "const %s *in%d = arguments[%d].address;\n", type, i, i);
-    }
+    read_input(&w, i);
   }
   for (int i = 0; i < stage->output_count; i++) {
     lu_append(line(&w), "%s *out%d = arguments[%d].address;\n",
@@ -171,7 +176,7 @@ static void write_fallback(const writer *w, lu_code code, const char *end) {
               code.results[w->def.stage->output_count * w->target.ways + way]);
   }
   lu_append(w->text, "), 0)) {\n");
-  lu_append(line(w), "  %s(arguments, i, %s);\n", w->def.fallback, end);
+  lu_append(line(w), "  %s(%s, i, %s);\n", w->def.fallback, w->arguments, end);
   lu_append(line(w), "  break;\n");
   lu_append(line(w), "}\n");
 }
@@ -239,6 +244,26 @@ static void write_kept(writer *w, lu_hoisted hoisted, const char *advance) {
   close_blocks(w, indent);
 }
 
+// The uniform statements go before the turns, unless they have counters to follow.
+static lu_code open_turns(writer *w, const lu_graph *graph, const lu_ref *roots) {
+  const char *turns = "for (ptrdiff_t turn = 0; turn < turns; turn++)";
+  if (!w->def.stage->reads_counters) {
+    lu_code code = open_code(w, graph, roots, root_count(w->def));
+    open_block(w, turns);
+    return code;
+  }
+  open_block(w, turns);
+  w->arguments = "current";
+  lu_append(line(w), "const argument *current = arguments + %zu * turn;\n",
+            lu_argument_count(w->def.stage));
+  for (int i = 0; i < w->def.stage->input_count; i++) {
+    if (w->def.stage->changes[i]) {
+      read_input(w, i);
+    }
+  }
+  return open_code(w, graph, roots, root_count(w->def));
+}
+
 int lu_write_repeating_loop(lu_loop_def def) {
   lu_arena *arena = def.text->arena;
   lu_ref *roots = lu_arena_copy(arena, def.roots, (size_t)root_count(def), sizeof *roots);
@@ -264,8 +289,7 @@ int lu_write_repeating_loop(lu_loop_def def) {
   if (hoisted.count > 0) {
     write_kept(&w, hoisted, advance);
   }
-  lu_code code = open_code(&w, hoisted.rest, roots, root_count(def));
-  open_block(&w, "for (ptrdiff_t turn = 0; turn < turns; turn++)");
+  lu_code code = open_turns(&w, hoisted.rest, roots);
   lu_append(line(&w), "kept = chunk;\n");
   open_sites(&w, code, "stop", advance);
   write_fallback(&w, code, "stop");
@@ -285,7 +309,7 @@ void lu_write_row_loop(lu_loop_def def, int rows) {
   lu_code code = open_code(&w, band.graph, band.roots, rows * def.stage->output_count);
   int indent = w.indent;
   open_block(&w, lu_format(arena, "for (; begin + %d * stride < end; begin += %d * stride)",
-                          rows - 1, rows));
+                           rows - 1, rows));
   open_sites(&w, code, "begin + columns", "");
   write_outputs(&w, code, rows);
   close_blocks(&w, indent);

@@ -3,6 +3,8 @@
 // graph by inputs that read them back, until no store is left.
 #include "runtime/plan.h"
 
+#include "runtime/repeats.h"
+
 #include <string.h>
 
 // Planning takes time in proportion to the product of these two. The C compiler is the tighter
@@ -351,20 +353,6 @@ static void plan_update(planner *p, lu_graph *graph, const lu_action *action, bo
   }
 }
 
-static void mark_repeatable(lu_plan *plan, const lu_task *tasks) {
-  if (!tasks || tasks->kind != LU_TASK_STAGE || tasks->is_observer) {
-    return;
-  }
-  for (const lu_task *task = tasks->next; task; task = task->next) {
-    if (!task->is_observer) {
-      return;
-    }
-  }
-  // A loop may take any time, and a run cannot be stopped between a stage's own turns.
-  lu_stage *stage = &plan->stages[tasks->stage];
-  stage->is_repeatable = stage->lattice != LU_UNIFORM && !lu_has_loops(stage->graph);
-}
-
 static lu_task *plan_actions(planner *p, lu_graph *graph, const lu_action *actions,
                              bool is_whole_entry) {
   lu_task **outer = p->tail;
@@ -379,7 +367,7 @@ static lu_task *plan_actions(planner *p, lu_graph *graph, const lu_action *actio
     }
   }
   p->tail = outer;
-  mark_repeatable(p->plan, first);
+  lu_mark_repeatable(p->plan, first);
   return first;
 }
 

@@ -38,8 +38,11 @@ typedef struct lu_stage {
   lu_ref *results;
   int *outputs;
   int output_count;
-  // It is all that a step or a loop does, observers aside, so a site can take many turns in a row.
+  // A site can take many turns in a row, since the step or loop does nothing else but observe and
+  // advance counters, which are uniform values that take nothing from a lattice.
   bool is_repeatable;
+  bool *changes;       // If so, whether each input may differ from turn to turn.
+  bool reads_counters; // Some of those that may are uniform.
 } lu_stage;
 
 typedef enum lu_task_kind {

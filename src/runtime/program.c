@@ -117,11 +117,10 @@ static void add_lattice(lu_program *program, const lu_object *lattice, const siz
   sweep->layout = &program->layouts[lattice->lattice];
   size_t most = 0;
   for (int i = 0; i < plan->stage_count; i++) {
-    size_t count = (size_t)plan->stages[i].input_count + (size_t)plan->stages[i].output_count;
+    size_t count = lu_argument_count(&plan->stages[i]);
     most = plan->stages[i].lattice == lattice->lattice && count > most ? count : most;
   }
-  sweep->width = most + LU_SETTING_COUNT;
-  sweep->arguments = LU_NEW(&program->arena, lu_argument, LU_MAX_PASSES * sweep->width);
+  sweep->arguments = LU_NEW(&program->arena, lu_argument, LU_MAX_PASSES * most);
 }
 
 static void lay_out_lattices(lu_program *program, const lu_program_def *def, int lanes) {

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "runtime/names.h"
+#include "runtime/repeats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,12 +61,9 @@ static void report(runner *r, double fraction) {
   }
 }
 
-static void start_stage(runner *r, const lu_routine *routine, size_t turns) {
-  const lu_program *program = r->program;
+static void fill_arguments(const lu_program *program, const lu_routine *routine,
+                           lu_argument *arguments) {
   const lu_stage *stage = routine->stage;
-  lu_sweep *sweep = program->sweeps[stage->lattice];
-  bool is_uniform = stage->lattice == LU_UNIFORM;
-  lu_argument *arguments = is_uniform ? sweep->arguments : lu_queue_pass(sweep, routine, turns);
   for (int i = 0; i < stage->input_count; i++) {
     int plane = stage->inputs[i].plane;
     if (program->plan->planes[plane].lattice == LU_UNIFORM) {
@@ -77,10 +75,19 @@ static void start_stage(runner *r, const lu_routine *routine, size_t turns) {
   for (int i = 0; i < stage->output_count; i++) {
     arguments[stage->input_count + i].address = program->planes[stage->outputs[i]];
   }
+}
+
+// Returns its arguments.
+static lu_argument *start_stage(runner *r, const lu_routine *routine, size_t turns) {
+  lu_sweep *sweep = r->program->sweeps[routine->stage->lattice];
+  bool is_uniform = routine->stage->lattice == LU_UNIFORM;
+  lu_argument *arguments = is_uniform ? sweep->arguments : lu_queue_pass(sweep, routine, turns);
+  fill_arguments(r->program, routine, arguments);
   if (is_uniform) {
     routine->code.usual(arguments, 0, 1);
   }
   r->work += routine->work * (double)turns;
+  return arguments;
 }
 
 static void reduce(runner *r, const lu_task *task) {
@@ -104,53 +111,47 @@ static void swap(char **planes, const lu_task *task) {
   planes[task->from] = old;
 }
 
-static void run_tasks(runner *r, const lu_task *tasks, size_t turns, bool is_seen, span part);
+static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part);
 
-// If each turn of the tasks queues the same passes on one lattice as the turn before last, returns
-// how many. An update's swaps come last and share no plane, so the next turn undoes them.
-static int count_steady_passes(const lu_plan *plan, const lu_task *tasks) {
-  int lattice = plan->stages[tasks->stage].lattice;
-  int count = 0;
-  bool has_swapped = false;
-  for (const lu_task *task = tasks; task; task = task->next) {
-    if (task->kind == LU_TASK_SWAP) {
-      has_swapped = true;
-    } else if (!task->is_observer) {
-      if (task->kind != LU_TASK_STAGE || plan->stages[task->stage].lattice != lattice ||
-          has_swapped) {
-        return 0;
-      }
-      count++;
+// The counters take their turns at once, and the pass notes what it will need of each.
+static void count_turns(runner *r, const lu_task *counters, size_t turns, span part) {
+  const lu_task *pass = counters->next;
+  const lu_routine *routine = &r->program->routines[pass->stage];
+  start_stage(r, &r->program->routines[counters->stage], 1);
+  lu_argument *arguments = start_stage(r, routine, turns);
+  for (size_t turn = 1; turn < turns; turn++) {
+    run_tasks(r, pass->next, false, part);
+    start_stage(r, &r->program->routines[counters->stage], 1);
+    if (routine->stage->reads_counters) {
+      fill_arguments(r->program, routine, arguments + turn * lu_argument_count(routine->stage));
     }
   }
-  return lattice == LU_UNIFORM ? 0 : count;
 }
 
-// Takes one turn at the tasks or, where that is faster, up to `left`, and returns how many. Only
-// the last turn that is left is seen. Full queues are flushed, so that the clock counts their work.
-static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span part) {
-  const lu_program *program = r->program;
-  if (left == 1 || !tasks || tasks->kind != LU_TASK_STAGE) {
-    run_tasks(r, tasks, 1, left == 1, part);
-    return 1;
+// A pass has room to note only so many turns of counters.
+static size_t repeat_pass(runner *r, const lu_task *tasks, const lu_task *pass, uint64_t left,
+                          span part) {
+  const lu_routine *routine = &r->program->routines[pass->stage];
+  bool has_counters = pass != tasks;
+  size_t turns =
+      lu_most_turns(routine, has_counters && left > LU_MAX_PASSES ? LU_MAX_PASSES : left);
+  if (has_counters) {
+    count_turns(r, tasks, turns, part);
+  } else {
+    start_stage(r, routine, turns);
   }
-  const lu_routine *first = &program->routines[tasks->stage];
-  lu_sweep *sweep = program->sweeps[first->stage->lattice];
-  if (first->stage->is_repeatable) {
-    size_t turns = lu_most_turns(first, left);
-    run_tasks(r, tasks, turns, turns == left, part);
-    if (turns < left) {
-      lu_flush(sweep);
-    }
-    return turns;
+  run_tasks(r, pass->next, turns == left, part);
+  if (turns < left) {
+    lu_flush(r->program->sweeps[routine->stage->lattice]);
   }
-  run_tasks(r, tasks, 1, false, part);
-  // Only light steps gain by copying their passes.
-  int passes = left > 4 && first->work < CLOCK_WORK ? count_steady_passes(program->plan, tasks) : 0;
-  if (passes == 0) {
-    return 1;
-  }
-  run_tasks(r, tasks, 1, false, part);
+  return turns;
+}
+
+// Takes two turns, and queues their passes again for as many pairs of turns as will go.
+static uint64_t copy_passes(runner *r, const lu_task *tasks, int passes, uint64_t left, span part) {
+  lu_sweep *sweep = r->program->sweeps[r->program->plan->stages[tasks->stage].lattice];
+  run_tasks(r, tasks, false, part);
+  run_tasks(r, tasks, false, part);
   uint64_t wanted = (left - 3) / 2;
   size_t pairs = lu_repeat_passes(sweep, 2 * passes, wanted);
   r->work += sweep->work;
@@ -158,6 +159,25 @@ static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span 
     lu_flush(sweep);
   }
   return 2 + 2 * pairs;
+}
+
+// Takes one turn at the tasks or, where that is faster, up to `left`, and returns how many. Only
+// the last turn that is left is seen. Full queues are flushed, so that the clock counts their work.
+static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span part) {
+  const lu_plan *plan = r->program->plan;
+  const lu_task *pass = lu_find_repeatable(plan, tasks);
+  if (pass) {
+    return repeat_pass(r, tasks, pass, left, part);
+  }
+  // Only light steps gain by copying their passes.
+  bool is_light =
+      tasks && tasks->kind == LU_TASK_STAGE && r->program->routines[tasks->stage].work < CLOCK_WORK;
+  int passes = left > 4 && is_light ? lu_count_steady_passes(plan, tasks) : 0;
+  if (passes > 0) {
+    return copy_passes(r, tasks, passes, left, part);
+  }
+  run_tasks(r, tasks, left == 1, part);
+  return 1;
 }
 
 static void run_loop(runner *r, const lu_task *loop, span part) {
@@ -177,14 +197,14 @@ static void run_loop(runner *r, const lu_task *loop, span part) {
   }
 }
 
-static void run_tasks(runner *r, const lu_task *tasks, size_t turns, bool is_seen, span part) {
+static void run_tasks(runner *r, const lu_task *tasks, bool is_seen, span part) {
   for (const lu_task *task = tasks; task && !r->is_cut_short; task = task->next) {
     if (task->is_observer && !is_seen) {
       continue;
     }
     switch (task->kind) {
     case LU_TASK_STAGE:
-      start_stage(r, &r->program->routines[task->stage], task->is_observer ? 1 : turns);
+      start_stage(r, &r->program->routines[task->stage], 1);
       break;
     case LU_TASK_REDUCE:
       reduce(r, task);

@@ -20,7 +20,12 @@ enum {
   LU_SETTING_COUNT
 };
 
-// Does elements `begin` to `end` of the planes.
+static inline size_t lu_argument_count(const lu_stage *stage) {
+  return (size_t)stage->input_count + (size_t)stage->output_count + LU_SETTING_COUNT;
+}
+
+// Does elements `begin` to `end` of the planes. A stage that reads counters takes a whole list of
+// arguments for each turn, one after another.
 typedef void lu_stage_code(const lu_argument *arguments, size_t begin, size_t end);
 
 // The two differ for a stage that takes several rows at once, where the second takes them singly.

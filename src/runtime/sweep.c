@@ -223,6 +223,8 @@ void lu_flush(lu_sweep *sweep) {
     run_waves(all, sweep->work);
   }
   sweep->pass_count = 0;
+  sweep->argument_count = 0;
+  sweep->list_count = 0;
   sweep->work = 0;
 }
 
@@ -241,15 +243,19 @@ static void add_pass(lu_sweep *sweep, lu_pass pass) {
 }
 
 lu_argument *lu_queue_pass(lu_sweep *sweep, const lu_routine *routine, size_t turns) {
-  if (!has_room(sweep, 1)) {
+  size_t lists = routine->stage->reads_counters ? turns : 1;
+  if (!has_room(sweep, 1) || sweep->list_count + lists > LU_MAX_PASSES) {
     lu_flush(sweep);
   }
-  lu_argument *arguments = sweep->arguments + (size_t)sweep->pass_count * sweep->width;
+  lu_argument *arguments = sweep->arguments + sweep->argument_count;
+  sweep->argument_count += lists * lu_argument_count(routine->stage);
+  sweep->list_count += lists;
   lu_argument *settings = arguments + routine->stage->input_count + routine->stage->output_count;
   settings[LU_SETTING_TURNS].count = turns;
   settings[LU_SETTING_STRIDE].count = sweep->layout->row_stride;
   settings[LU_SETTING_COLUMNS].count = sweep->layout->axes[2].size;
-  add_pass(sweep, (lu_pass){routine, routine->code.usual, arguments, routine->work * (double)turns});
+  add_pass(sweep,
+           (lu_pass){routine, routine->code.usual, arguments, routine->work * (double)turns});
   return arguments;
 }
 

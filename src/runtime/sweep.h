@@ -35,14 +35,16 @@ typedef struct lu_sweep {
   lu_pass passes[LU_MAX_PASSES];
   int pass_count;
   double work;
-  lu_argument *arguments; // `width` for each pass, which is enough for any stage on the lattice.
-  size_t width;
+  lu_argument *arguments; // Room for LU_MAX_PASSES lists, of any stage on the lattice.
+  size_t argument_count;  // In use, like the next.
+  size_t list_count;
 } lu_sweep;
 
 // How many of the turns that are left a repeatable stage should take in one pass.
 size_t lu_most_turns(const lu_routine *routine, uint64_t left);
 
-// Returns the new pass's inputs and outputs, to be filled in before the next call.
+// Returns the new pass's inputs and outputs, to be filled in before the next call. If the stage
+// reads counters they are the first turn's, and the others' follow.
 lu_argument *lu_queue_pass(lu_sweep *sweep, const lu_routine *routine, size_t turns);
 
 // Queues the last `count` passes again, up to so many times, and returns how often it did.

@@ -19,6 +19,7 @@ def program_of(fields, body, shape, boundary="wall", precision="single"):
     lattice<site, {len(shape)}> a(spacing = 1 m, boundary = {boundary});
     host struct {{ int turns; }} settings;
     struct {{ int total; }} totals;
+    struct {{ int count; float time; }} clock;
     void main() {{ {body} }}"""
     return trait_run.Program([], text, {"t.a": shape}, precision)
 
@@ -45,6 +46,7 @@ SHAPES = [
     (411, 254),
     (5, 6, 49),
     (90, 7, 56),
+    (2601, 130),
 ]
 
 
@@ -114,7 +116,50 @@ def test_a_loop_takes_all_its_turns(shape, source):
         assert np.array_equal(program.load("t.a", "u"), u)
 
 
-@pytest.mark.parametrize("body", ["a.u += 1;", "a.u = a.u[1] + 1;"])
+@pytest.mark.parametrize("count", [3, 3001])
+@pytest.mark.parametrize("is_loop", [False, True], ids=["steps", "loop"])
+@pytest.mark.parametrize("is_read", [False, True], ids=["unread", "read"])
+def test_a_counter_keeps_pace_with_repeated_turns(is_read, is_loop, count):
+    """The sites may read it from before and after its turn, and so does what only observes."""
+    now = "clock.count" if is_read else "2"
+    turn = f"a.u = 5 * a.u + a.k * a.k + {now}; clock.count += 3; a.u -= a.k * {now};"
+    if is_loop:
+        turn = f"for (int i = 0; i < settings.turns; i += 1) {{ {turn} }}"
+    body = f"{turn} totals.total = sum(a.u + clock.count);"
+    program = program_of("int u; host int k;", body, (count,))
+    u, k = np.random.default_rng(2).integers(-99, 99, (2, count), np.int32)
+    program.store("t.a", "u", u)
+    program.store("t.a", "k", k)
+    counted = 0
+    for turns in [1, 2, 40, 64, 65, 200]:
+        program.store("t.settings", "turns", turns)
+        program.run("t.main", 3 if is_loop else 3 * turns)
+        for _ in range(3 * turns):
+            before, after = (counted, counted + 3) if is_read else (2, 2)
+            u = 5 * u + k * k + before - k * after
+            counted += 3
+        assert np.array_equal(program.load("t.a", "u"), u)
+        assert program.load("t.clock", "count") == counted
+        assert program.load("t.totals", "total") == (u + counted).sum(dtype=np.int32)
+
+
+def test_a_rare_branch_sees_the_time_of_its_own_turn():
+    body = """clock.time += 0.25;
+    a.x = sin(a.x * sqrt(a.h) * 1 rad) + 0.5;
+    if (rarely(abs(clock.time - a.h) < 1.0)) a.y += cos(clock.time * a.x * 1 rad);"""
+    together, singly = (program_of("float x; float y; host float h;", body, (2000,)) for _ in "ab")
+    for program in together, singly:
+        program.store("t.a", "h", np.linspace(3, 40, 2000))
+    together.run("t.main", 200)
+    for _ in range(200):
+        singly.run("t.main")
+    assert singly.load("t.a", "y").all()
+    assert np.array_equal(together.load("t.a", "y"), singly.load("t.a", "y"))
+
+
+@pytest.mark.parametrize(
+    "body", ["a.u += 1;", "a.u = a.u[1] + 1;", "a.u += 1 + a.u - clock.count; clock.count += 1;"]
+)
 def test_a_stopped_run_has_taken_whole_steps(body):
     program = program_of("int u;", f"{body} totals.total = maximum(a.u);", (50,))
     steps = 2**31 - 1
