@@ -87,10 +87,12 @@ static const char *input_text(void *context, const lu_node *node, int way) {
 static void read_input(const writer *w, int input) {
   lu_plane plane = w->def.plan->planes[w->def.stage->inputs[input].plane];
   const char *type = memory_type(w, plane.type);
+  // Not every form needs every input.
+  lu_append(line(w), "__attribute__((unused)) ");
   if (plane.lattice == LU_UNIFORM) {
-    lu_append(line(w), "const %s in%d = %s[%d].as_%s;\n", type, input, w->arguments, input, type);
+    lu_append(w->text, "const %s in%d = %s[%d].as_%s;\n", type, input, w->arguments, input, type);
   } else {
-    lu_append(line(w), "const %s *in%d = %s[%d].address;\n", type, input, w->arguments, input);
+    lu_append(w->text, "const %s *in%d = %s[%d].address;\n", type, input, w->arguments, input);
   }
 }
 
