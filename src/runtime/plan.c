@@ -382,7 +382,7 @@ lu_plan *lu_plan_program(lu_module *module, lu_precision precision) {
     const lu_function *function = module->functions[i];
     if (lu_is_entry(function)) {
       lowered[plan->entry_count] = lu_lower_entry(module, function, precision);
-      LU_PUSH(arena, plan->entries, plan->entry_count, ((lu_entry){function, NULL}));
+      LU_PUSH(arena, plan->entries, plan->entry_count, ((lu_entry){.function = function}));
     }
   }
   planner p = {.arena = arena, .plan = plan};
@@ -391,7 +391,11 @@ lu_plan *lu_plan_program(lu_module *module, lu_precision precision) {
   }
   for (int i = 0; i < plan->entry_count; i++) {
     p.entry = plan->entries[i].function;
+    int first_stage = plan->stage_count;
     plan->entries[i].tasks = plan_actions(&p, lowered[i].graph, lowered[i].actions, true);
+    for (int k = first_stage; k < plan->stage_count; k++) {
+      plan->entries[i].has_inner_loops |= lu_has_loops(plan->stages[k].graph);
+    }
   }
   return plan;
 }

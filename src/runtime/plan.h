@@ -67,6 +67,7 @@ typedef struct lu_task {
 typedef struct lu_entry {
   const lu_function *function;
   lu_task *tasks;
+  bool has_inner_loops; // Within a stage, which may then take any time.
 } lu_entry;
 
 typedef struct lu_plan {

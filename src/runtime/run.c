@@ -2,27 +2,19 @@
 // until something needs to see their results.
 #include "runtime/program.h"
 
-#include "base/clock.h"
 #include "runtime/names.h"
 #include "runtime/repeats.h"
+#include "runtime/reports.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// In seconds: between reports, and how long a step may go on once the host has asked to stop.
-static const double REPORT_INTERVAL = 0.1;
-static const double GRACE = 0.5;
-
-// In operations: between looks at the clock, and the price of a step or a turn however empty.
-static const double CLOCK_WORK = 1e6;
-static const double TURN_WORK = 100;
+// Only a step of fewer operations than this gains by having its passes copied.
+static const double LIGHT_WORK = 1e6;
 
 typedef struct runner {
   lu_program *program;
-  lu_progress progress;
-  double work;        // Since the last look at the clock.
-  double next_report; // Zero until the first look, since a short run needs no clock.
-  bool is_stopping;   // The host said so, and `next_report` is now the end of the grace.
+  lu_reporter reporter;
   bool is_cut_short;
 } runner;
 
@@ -31,35 +23,6 @@ typedef struct span {
   double start;
   double length;
 } span;
-
-static void flush_all(lu_program *program) {
-  for (int i = 1; i <= program->plan->module->object_count; i++) {
-    if (program->sweeps[i]) {
-      lu_flush(program->sweeps[i]);
-    }
-  }
-}
-
-static bool is_report_due(runner *r) {
-  r->work += TURN_WORK;
-  if (r->work < CLOCK_WORK || !r->progress.report) {
-    return false;
-  }
-  r->work = 0;
-  double now = lu_now();
-  r->next_report = r->next_report > 0 ? r->next_report : now + REPORT_INTERVAL;
-  return now >= r->next_report;
-}
-
-static void report(runner *r, double fraction) {
-  flush_all(r->program);
-  if (r->progress.report && !r->is_stopping) {
-    r->is_stopping = !r->progress.report(r->progress.context, fraction);
-    if (fraction < 1 || r->is_stopping) {
-      r->next_report = lu_now() + (r->is_stopping ? GRACE : REPORT_INTERVAL);
-    }
-  }
-}
 
 static void fill_arguments(const lu_program *program, const lu_routine *routine,
                            lu_argument *arguments) {
@@ -86,7 +49,7 @@ static lu_argument *start_stage(runner *r, const lu_routine *routine, size_t tur
   if (is_uniform) {
     routine->code.usual(arguments, 0, 1);
   }
-  r->work += routine->work * (double)turns;
+  r->reporter.work += routine->work * (double)turns;
   return arguments;
 }
 
@@ -102,7 +65,7 @@ static void reduce(runner *r, const lu_task *task) {
                             .plane = program->planes[task->from],
                             .partials = program->partials};
   lu_reduce(&reduction, program->planes[task->to]);
-  r->work += (double)sweep->layout->sites;
+  r->reporter.work += (double)sweep->layout->sites;
 }
 
 static void swap(char **planes, const lu_task *task) {
@@ -128,13 +91,13 @@ static void count_turns(runner *r, const lu_task *counters, size_t turns, span p
   }
 }
 
-// A pass has room to note only so many turns of counters.
 static size_t repeat_pass(runner *r, const lu_task *tasks, const lu_task *pass, uint64_t left,
                           span part) {
   const lu_routine *routine = &r->program->routines[pass->stage];
   bool has_counters = pass != tasks;
-  size_t turns =
-      lu_most_turns(routine, has_counters && left > LU_MAX_PASSES ? LU_MAX_PASSES : left);
+  // A sweep has room to note only so many turns of counters.
+  uint64_t wanted = has_counters && left > LU_MAX_PASSES ? LU_MAX_PASSES : left;
+  size_t turns = lu_most_turns(routine, wanted);
   if (has_counters) {
     count_turns(r, tasks, turns, part);
   } else {
@@ -154,7 +117,7 @@ static uint64_t copy_passes(runner *r, const lu_task *tasks, int passes, uint64_
   run_tasks(r, tasks, false, part);
   uint64_t wanted = (left - 3) / 2;
   size_t pairs = lu_repeat_passes(sweep, 2 * passes, wanted);
-  r->work += sweep->work;
+  r->reporter.work += sweep->work;
   if (pairs > 0 && pairs < wanted) {
     lu_flush(sweep);
   }
@@ -169,9 +132,8 @@ static uint64_t take_turns(runner *r, const lu_task *tasks, uint64_t left, span 
   if (pass) {
     return repeat_pass(r, tasks, pass, left, part);
   }
-  // Only light steps gain by copying their passes.
-  bool is_light =
-      tasks && tasks->kind == LU_TASK_STAGE && r->program->routines[tasks->stage].work < CLOCK_WORK;
+  bool is_light = !r->reporter.is_timed && tasks && tasks->kind == LU_TASK_STAGE &&
+                  r->program->routines[tasks->stage].work < LIGHT_WORK;
   int passes = left > 4 && is_light ? lu_count_steady_passes(plan, tasks) : 0;
   if (passes > 0) {
     return copy_passes(r, tasks, passes, left, part);
@@ -190,9 +152,9 @@ static void run_loop(runner *r, const lu_task *loop, span part) {
   for (int32_t done = 0; done < turns && !r->is_cut_short;) {
     span turn = {part.start + done * length, length};
     done += (int32_t)take_turns(r, loop->body, (uint64_t)(turns - done), turn);
-    if (is_report_due(r)) {
-      r->is_cut_short = r->is_stopping;
-      report(r, part.start + done * length);
+    if (lu_is_report_due(&r->reporter)) {
+      r->is_cut_short = r->reporter.is_stopping;
+      lu_report_progress(&r->reporter, part.start + done * length);
     }
   }
 }
@@ -245,8 +207,8 @@ typedef struct recording {
 static lu_status run_steps(runner *r, const lu_entry *entry, uint64_t steps, recording watched) {
   double length = steps ? 1 / (double)steps : 0;
   uint64_t step = 0;
-  while (step < steps && !r->is_stopping) {
-    bool is_reported = is_report_due(r) && step + 1 < steps;
+  while (step < steps && !r->reporter.is_stopping) {
+    bool is_reported = lu_is_report_due(&r->reporter) && step + 1 < steps;
     bool is_seen = is_reported || watched.count > 0;
     step += take_turns(r, entry->tasks, is_seen ? 1 : steps - step,
                        (span){(double)step * length, length});
@@ -255,11 +217,11 @@ static lu_status run_steps(runner *r, const lu_entry *entry, uint64_t steps, rec
       lu_record(r->program, watched.places[i], &watched.watches[i], (size_t)step - 1);
     }
     if (is_reported) {
-      report(r, (double)step * length);
+      lu_report_progress(&r->reporter, (double)step * length);
     }
   }
-  report(r, 1);
-  if (r->is_stopping) {
+  lu_report_progress(&r->reporter, 1);
+  if (r->reporter.is_stopping) {
     return lu_fail(LU_INTERRUPTED, "%s was stopped %s step %ju of %ju", entry->function->name,
                    r->is_cut_short ? "during" : "after", (uintmax_t)step, (uintmax_t)steps);
   }
@@ -280,7 +242,7 @@ lu_status lu_program_steps(lu_program *program, const char *entry, uint64_t step
     status = lu_find_watched(program, &watches[i], steps, &watched.places[i]);
   }
   if (status == LU_OK) {
-    runner r = {.program = program, .progress = progress};
+    runner r = {.program = program, .reporter = lu_start_reports(program, found, progress)};
     status = run_steps(&r, found, steps, watched);
   }
   free(watched.places);

@@ -174,3 +174,16 @@ def test_a_stopped_run_has_taken_whole_steps(body):
     assert 0 < seen[0] < steps
     assert (program.load("t.a", "u") == seen[0]).all()
     assert program.load("t.totals", "total") == seen[0]
+
+
+def test_steps_that_only_look_light_are_not_taken_in_batches():
+    """Each takes 20 ms or more, so a handful pass before the first report."""
+    body = """var z = a.x;
+    for (int i = 0; i < settings.turns; i += 1) { z = sqrt(z + 2.0); }
+    a.x = z;
+    a.u += 1;"""
+    program = program_of("float x; int u;", body, (4,))
+    program.store("t.settings", "turns", 8_000_000)
+    with pytest.raises(ZeroDivisionError):
+        program.run("t.main", 1000, progress=lambda _: 1 / 0)
+    assert 0 < program.load("t.a", "u")[0] < 20
