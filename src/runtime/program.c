@@ -228,11 +228,12 @@ static void fill_coordinates(const lu_layout *layout, int axis, int32_t *plane) 
 
 static lu_routine fit_stage(lu_program *program, const lu_stage *stage, lu_form form) {
   const lu_layout *layout = &program->layouts[stage->lattice];
+  size_t elements = layout->axes[0].size * layout->axes[0].stride;
   lu_routine routine = {
       .stage = stage,
       .goes_by_rows = form.step == 0,
       .unit = 1,
-      .work = form.cost * (double)lu_round_up(layout->sites, LU_GROUP),
+      .work = form.cost * (double)lu_round_up(elements, LU_GROUP),
       .shifts = LU_NEW(&program->arena, ptrdiff_t, (size_t)stage->input_count),
       .element_sizes = LU_NEW(&program->arena, size_t, (size_t)stage->output_count),
   };

@@ -180,20 +180,38 @@ static void run_one_by_one(wave all) {
   }
 }
 
+static size_t widest_strip(const wave *all, size_t threads) {
+  return all->layout->axes[0].size / all->unit / threads * all->unit;
+}
+
+// A strip must be wide enough for the seams at both its ends.
+static size_t deepest_wave(const wave *all, size_t threads) {
+  size_t cached = WAVE_BYTES / all->layout->slab_bytes;
+  size_t depth = larger(cached > all->block ? (cached - all->block) / all->lag : 0, MIN_WAVE);
+  return smaller(smaller(depth, all->depth), widest_strip(all, threads) / (2 * all->lag));
+}
+
+// Threads meet twice in each wave, and more of them make for shorter waves.
+static size_t threads_for_waves(const wave *all, double work) {
+  double worth_each_pass = work / (double)all->depth / (2 * THREAD_WORK);
+  size_t threads = larger(smaller((size_t)lu_threads(), (size_t)(work / (2 * THREAD_WORK))), 1);
+  while (threads > 1 &&
+         worth_each_pass * (double)larger(deepest_wave(all, threads), 1) < (double)threads) {
+    threads--;
+  }
+  return threads;
+}
+
 static void run_waves(wave all, double work) {
-  const lu_layout *layout = all.layout;
-  size_t threads = larger(smaller((size_t)lu_threads(), (size_t)(work / THREAD_WORK)), 1);
-  size_t widest = layout->axes[0].size / all.unit / threads * all.unit;
-  size_t cached = WAVE_BYTES / layout->slab_bytes;
-  size_t depth = larger(cached > all.block ? (cached - all.block) / all.lag : 0, MIN_WAVE);
-  // A strip must be wide enough for the seams at both its ends.
-  depth = smaller(smaller(depth, all.depth), widest / (2 * all.lag));
+  size_t threads = threads_for_waves(&all, work);
+  size_t depth = deepest_wave(&all, threads);
   if (depth < 2) {
     run_one_by_one(all);
     return;
   }
   // Seams are less kind to the cache, so strips are only added while they stay wide.
-  size_t strips_each = smaller(widest / (16 * depth * all.lag) + 1, STRIPS_PER_THREAD);
+  size_t strips_each =
+      smaller(widest_strip(&all, threads) / (16 * depth * all.lag) + 1, STRIPS_PER_THREAD);
   wave w = all;
   w.strips = threads > 1 ? threads * strips_each : 1;
   for (size_t waves = (all.depth + depth - 1) / depth; waves > 0; waves--, w.passes += w.depth) {
