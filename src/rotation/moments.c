@@ -115,7 +115,7 @@ SPECIALIZED void add_products(const lu_items *items, lu_precision precision, int
       }
     }
     if (items->weights) {
-      lanes weights[4];
+      lanes weights[4] = {0};
       load_group(precision, items->weights, 1, item, weights);
       signs |= (lane_bits)weights[0];
       factor *= weights[0];
