@@ -79,10 +79,7 @@ def through(interface: Callable[[Setup], Call], model: Callable[..., Setup]) -> 
 
 
 def each_interface(name: str, model: Callable[..., Setup], **settings: Any) -> list[Row]:
-    """A row from Python, then against the best peers its small sizes from C, and one as emitted C.
-
-    Emitted C is scalar code for any compiler and processor, so it is shown but has no target.
-    """
+    """A row from Python, then against the best peers its small sizes from C, and one emitted."""
     row = Row(name, ours=through(from_python, model), **settings)
     best = {peer: side for peer, side in row.peers.items() if peer in ("Numba", "ISPC")}
     small = [size for size in row.sizes if size <= row.middle_size]
@@ -96,7 +93,6 @@ def each_interface(name: str, model: Callable[..., Setup], **settings: Any) -> l
             ours=through(emitted, model),
             sizes=[row.middle_size],
             precisions=["float32"],
-            target=Target(),
         ),
     ]
 
