@@ -17,6 +17,13 @@
 
 #include <lusine/base.h>
 
+// Whether C can read it as it is, as one run of doubles.
+static inline bool lu_py_is_packed(PyObject *object) {
+  PyArrayObject *array = (PyArrayObject *)object;
+  return PyArray_CheckExact(object) && PyArray_TYPE(array) == NPY_DOUBLE &&
+         PyArray_ISCARRAY_RO(array);
+}
+
 // Raises the exception for a failed call, with lu_error_message(), and returns NULL. After
 // LU_INTERRUPTED it leaves the exception that stopped the work.
 PyObject *lu_py_raise(lu_status status);

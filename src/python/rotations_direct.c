@@ -34,6 +34,10 @@ static bool settle_type(call *c, int type) {
   return c->type == type;
 }
 
+static ptrdiff_t scalar_bytes(const call *c) {
+  return c->type == NPY_FLOAT ? sizeof(float) : sizeof(double);
+}
+
 static bool holds_floats(PyObject *object) {
   PyArrayObject *array = (PyArrayObject *)object;
   return PyArray_CheckExact(object) && PyArray_ISBEHAVED_RO(array) &&
@@ -66,7 +70,7 @@ static bool take_array(call *c, int index, PyArrayObject *array) {
   }
   lu_operand *operand = &c->grid.operands[index];
   *operand = lu_shared(PyArray_DATA(array));
-  npy_intp packed_stride = c->type == NPY_FLOAT ? sizeof(float) : sizeof(double);
+  npy_intp packed_stride = scalar_bytes(c);
   for (int axis = port->rank - 1; axis >= 0; axis--) {
     if (PyArray_DIM(array, rank + axis) != port->shape[axis]) {
       return false;
@@ -173,8 +177,7 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
 }
 
 static ptrdiff_t item_bytes(const call *c, int index) {
-  return c->law->ports[index].size *
-         (ptrdiff_t)(c->type == NPY_FLOAT ? sizeof(float) : sizeof(double));
+  return c->law->ports[index].size * scalar_bytes(c);
 }
 
 // Whether its items are packed, and lie in one row with nothing shared between them.

@@ -46,9 +46,7 @@ static PyObject *finish(PyThreadState *thread, lu_status status, PyArrayObject *
 }
 
 static bool is_packed(PyObject *object, int axes) {
-  PyArrayObject *array = (PyArrayObject *)object;
-  return PyArray_CheckExact(object) && PyArray_TYPE(array) == NPY_DOUBLE &&
-         PyArray_ISCARRAY_RO(array) && PyArray_NDIM(array) == axes;
+  return lu_py_is_packed(object) && PyArray_NDIM((PyArrayObject *)object) == axes;
 }
 
 // Gives None for arrays that need converting, so that the usual call is spared the package's

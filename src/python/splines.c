@@ -29,18 +29,12 @@ const lu_spline *lu_py_spline(PyObject *object) {
   return ((spline_object *)object)->spline;
 }
 
-static bool is_packed_doubles(PyObject *object) {
-  PyArrayObject *array = (PyArrayObject *)object;
-  return PyArray_CheckExact(object) && PyArray_TYPE(array) == NPY_DOUBLE &&
-         PyArray_ISCARRAY_RO(array);
-}
-
 // Reads None, or an array that Python has already converted.
 static bool read_rows(PyObject *object, size_t width, const double **rows, size_t *count) {
   if (object == Py_None) {
     return true;
   }
-  if (!is_packed_doubles(object)) {
+  if (!lu_py_is_packed(object)) {
     PyErr_SetString(PyExc_TypeError, "expected a contiguous array of float64");
     return false;
   }
@@ -189,7 +183,7 @@ static PyObject *sample(spline_object *self, PyObject *times, quantity what,
   if (frame_name && lu_frame_from_name(frame_name, &frame) != LU_OK) {
     return lu_py_raise(LU_BAD_INPUT);
   }
-  if (!self->has_origin && (PyFloat_Check(times) || is_packed_doubles(times))) {
+  if (!self->has_origin && (PyFloat_Check(times) || lu_py_is_packed(times))) {
     return sample_seconds(self, times, what, frame);
   }
   return PyObject_CallMethod((PyObject *)self, "_sample", "iiO", what, frame, times);
