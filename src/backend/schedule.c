@@ -1,6 +1,6 @@
 // List scheduling. Nodes keep the order in which they were written, except that a region waits for
-// the last select on its condition, so as to do all that it can in one block, and
-// an exit goes as early as it can.
+// the last select on its condition, so as to do all that it can in one block, and an exit goes as
+// early as it can.
 #include "backend/schedule.h"
 
 // A node, or a region if its number is at least the graph's count.

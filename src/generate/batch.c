@@ -56,7 +56,8 @@ static lu_law_graph with_last_input_varying(const marked_law *law, lu_law_graph 
 static void write_loops(lu_text *text, lu_module *module, const marked_law *law, lu_target target) {
   int size = law->function->result->size;
   lu_law_graph lowered = lower_for_batch(module, law, target.precision);
-  loop_plan plan = {.law = law, .target = target, .spaced = spaced_inputs(law)};
+  loop_plan plan = {
+      .law = law, .target = target, .spaced = spaced_inputs(law), .shared = shared_inputs(law)};
   write_loop(text, plan, "careful", lowered);
 
   lu_law_graph usual = lu_usual_case(lowered, size);
@@ -88,7 +89,7 @@ static void write_loops(lu_text *text, lu_module *module, const marked_law *law,
   lu_append(text, "    careful, %s, %s, %s, %s, %d, %d, %#x, %#x};\n",
             has_thorough ? "thorough" : "NULL", has_quick ? "quick" : "careful",
             has_hoisted ? "hoisted" : "NULL", plan.is_streaming ? "streaming" : "NULL",
-            target.lanes, plan.target.ways, plan.spaced, shared_inputs(law));
+            target.lanes, plan.target.ways, plan.spaced, plan.shared);
 }
 
 const char *batch_file(lu_module *module, const marked_law *law, lu_target target) {

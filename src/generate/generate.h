@@ -21,6 +21,11 @@ static inline const char *suffix_of(lu_precision precision) {
   return precision == LU_SINGLE ? "_f" : "";
 }
 
+// The bytes of a scalar.
+static inline int width_of(lu_target target) {
+  return target.precision == LU_SINGLE ? 4 : 8;
+}
+
 static inline bool has_precision(const marked_law *law, lu_precision precision) {
   return law->is_public || precision == LU_DOUBLE;
 }
@@ -43,7 +48,8 @@ void write_batch_head(lu_text *text, const marked_law *law, lu_precision precisi
 typedef struct loop_plan {
   const marked_law *law;
   lu_target target;
-  uint32_t spaced; // A bit for each input that may have any step.
+  uint32_t spaced; // A bit for each input whose items may lie apart,
+  uint32_t shared; // and for each that may be one value for all.
   bool may_stop;   // Its graph is from lu_usual_case.
   bool is_streaming;
 } loop_plan;

@@ -80,10 +80,6 @@ static void write_loads(writer *w, transposer *t, int port, loader *load) {
   }
 }
 
-static int vector_bytes(lu_target target) {
-  return target.lanes * (target.precision == LU_SINGLE ? 4 : 8);
-}
-
 static void write_input(writer *w, transposer *t, int port) {
   lu_text *text = w->text;
   int ways = w->plan.target.ways;
@@ -101,8 +97,8 @@ static void write_input(writer *w, transposer *t, int port) {
   }
   t->indent = "      ";
   lu_append(text, "    if (step%d == %d * (int)sizeof(scalar)) {\n", port, size);
-  for (int at = 0; w->plan.is_streaming && at < ways * size * vector_bytes(w->plan.target);
-       at += LINE_BYTES) {
+  int block_bytes = ways * w->plan.target.lanes * size * width_of(w->plan.target);
+  for (int at = 0; w->plan.is_streaming && at < block_bytes; at += LINE_BYTES) {
     lu_append(text, "      __builtin_prefetch(port%d + %d);\n", port, FETCHED_AHEAD + at);
   }
   write_loads(w, t, port, load_packed);
@@ -110,7 +106,7 @@ static void write_input(writer *w, transposer *t, int port) {
     lu_append(text, "    } else if (step%d != 0) {\n", port);
     write_loads(w, t, port, load_spaced);
   }
-  if (w->plan.law->is_public) {
+  if (w->plan.shared >> port & 1) {
     lu_append(text, "    } else if (!streams[%d].has_planes) {\n", port);
     write_loads(w, t, port, load_shared);
   }

@@ -10,10 +10,6 @@ enum {
   MAX_LANES = 16
 };
 
-static int width_of(lu_target target) {
-  return target.precision == LU_SINGLE ? 4 : 8;
-}
-
 transposer make_transposer(lu_text *text, const marked_law *law, lu_target target) {
   bool has_halves = target.isa == LU_ISA_AVX2;
   bool is_dealt = has_halves && target.precision == LU_SINGLE;

@@ -6,7 +6,7 @@
 
 typedef struct lu_loops {
   const lu_batch_code *batch;
-  lu_loop *usual; // The quick loop or the streaming one.
+  lu_loop *usual; // The quick loop, or the hoisted or streaming one.
   int input_count, port_count;
 } lu_loops;
 
