@@ -59,10 +59,9 @@ def integrate(
     if q is not None:
         return q
     rates = np.asarray(as_array(w))
-    seconds, rows = key_seconds(t)[0], as_rows("w", rates, 3)
-    return integrate(seconds, rows, start, frame=frame, hold=hold).astype(
-        precision(rates), copy=False
-    )
+    q = _lusine.integrate(key_seconds(t)[0], as_rows("w", rates, 3), start, frame, _HOLDS[hold])
+    assert q is not None
+    return q.astype(precision(rates), copy=False)
 
 
 def _one_quaternion(initial: ArrayLike) -> tuple[float, ...]:
