@@ -39,7 +39,7 @@ static void rescale(const double entries[4][4], double scaled[4][4]) {
   }
 }
 
-static void score_by(contest *c, const lu_form *form) {
+static void score_by(contest *c, const lu_score_form *form) {
   double k[4][4];
   rescale(form->entries, k);
   for (int i = 0; i < c->count; i++) {
@@ -137,7 +137,7 @@ static void pick_smallest(const contest *c, double best[4]) {
   }
 }
 
-void lu_best_rotation(int count, const lu_form *forms, double best[4]) {
+void lu_best_rotation(int count, const lu_score_form *forms, double best[4]) {
   contest c = {.count = 4, .basis = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
   for (int i = 0; i < count && c.count > 1; i++) {
     score_by(&c, &forms[i]);
@@ -148,9 +148,9 @@ void lu_best_rotation(int count, const lu_form *forms, double best[4]) {
 }
 
 // Davenport's.
-lu_form lu_form_of_pairs(const lu_moments *moments) {
+lu_score_form lu_form_of_pairs(const lu_moments *moments) {
   const double(*b)[4] = moments->entries;
-  return (lu_form){{
+  return (lu_score_form){{
       {b[0][0] - b[1][1] - b[2][2], b[1][0] + b[0][1], b[0][2] + b[2][0], b[2][1] - b[1][2]},
       {b[1][0] + b[0][1], b[1][1] - b[0][0] - b[2][2], b[2][1] + b[1][2], b[0][2] - b[2][0]},
       {b[0][2] + b[2][0], b[2][1] + b[1][2], b[2][2] - b[0][0] - b[1][1], b[1][0] - b[0][1]},

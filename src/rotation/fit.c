@@ -87,7 +87,7 @@ static void prepare(const fit *f, const column *c, size_t begin, size_t count,
 
 // For items that cannot be summed as they lie. Sound ones that weigh nothing fill the last group.
 static void add_prepared(const fit *f, size_t begin, size_t count, lu_moments *moments) {
-  size_t padded = (count + LU_GROUP - 1) / LU_GROUP * LU_GROUP;
+  size_t padded = (count + LU_SUMMED_AT_ONCE - 1) / LU_SUMMED_AT_ONCE * LU_SUMMED_AT_ONCE;
   double buffers[3][4 * SLICE];
   for (int i = 0; i < f->column_count; i++) {
     const column *c = &f->columns[i];
@@ -114,7 +114,7 @@ static lu_moments sum_part(const fit *f, size_t begin, size_t end) {
   lu_moments moments = {0};
   for (; begin < end; begin += SLICE) {
     size_t count = least(end - begin, SLICE);
-    size_t plain = f->rank == AS_GIVEN ? count - count % LU_GROUP : 0;
+    size_t plain = f->rank == AS_GIVEN ? count - count % LU_SUMMED_AT_ONCE : 0;
     if (plain > 0) {
       add(f,
           (lu_items){f->precision, plain, item_at(f, &c[0], begin), item_at(f, &c[1], begin),
@@ -216,7 +216,7 @@ static fit scaled(fit f, rank chosen) {
 // In order of precedence.
 typedef struct ranking {
   int count;
-  lu_form forms[3];
+  lu_score_form forms[3];
 } ranking;
 
 // Where one direction outweighs all others, its rounding swamps what they say of the turn about it.

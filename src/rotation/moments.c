@@ -25,8 +25,8 @@ SPECIALIZED void widen(narrow_lanes narrow, lanes *wide) {
 
 // Two neighbouring components of four items that are `width` apart, an item to a lane.
 SPECIALIZED void load_two(const double *first, ptrdiff_t width, lanes *one, lanes *next) {
-  half_lanes items[LU_GROUP];
-  for (int i = 0; i < LU_GROUP; i++) {
+  half_lanes items[LU_SUMMED_AT_ONCE];
+  for (int i = 0; i < LU_SUMMED_AT_ONCE; i++) {
     items[i] = *(const half_lanes *)(first + i * width);
   }
   lanes even = PICK(items[0], items[2], 0, 1, 2, 3);
@@ -56,7 +56,7 @@ SPECIALIZED void load_group(lu_precision precision, const void *data, ptrdiff_t 
                             lanes components[4]) {
   ptrdiff_t step = lu_packed(precision, data, (int)width).step;
   const char *first = (const char *)data + item * step;
-  for (ptrdiff_t byte = 0; byte < LU_GROUP * step; byte += CACHE_LINE) {
+  for (ptrdiff_t byte = 0; byte < LU_SUMMED_AT_ONCE * step; byte += CACHE_LINE) {
     __builtin_prefetch(first + READ_AHEAD + byte);
   }
   if (width == 1 && precision == LU_SINGLE) {
@@ -98,7 +98,7 @@ SPECIALIZED void add_products(const lu_items *items, lu_precision precision, int
   lanes sums[4][4] = {0};
   lanes squares = {0};
   lane_bits signs = {0};
-  for (size_t item = 0; item < items->count; item += LU_GROUP) {
+  for (size_t item = 0; item < items->count; item += LU_SUMMED_AT_ONCE) {
     lanes a[4];
     lanes b[4];
     load_group(precision, items->a, width, item, a);

@@ -27,13 +27,13 @@ static inline lu_operand lu_shared(const void *data) {
 // moments.c
 
 enum {
-  LU_GROUP = 4
+  LU_SUMMED_AT_ONCE = 4
 };
 
 // Packed quaternions, or pairs of vectors.
 typedef struct lu_items {
   lu_precision precision;
-  size_t count;        // A multiple of LU_GROUP.
+  size_t count;        // A multiple of LU_SUMMED_AT_ONCE.
   const void *weights; // May be NULL.
   const void *a;
   const void *b;           // NULL if `a` holds quaternions.
@@ -52,12 +52,12 @@ void lu_add_moments(lu_items items, lu_moments *moments);
 // best.c
 
 // A symmetric matrix K, which scores a unit quaternion by q^T K q.
-typedef struct lu_form {
+typedef struct lu_score_form {
   double entries[4][4];
-} lu_form;
+} lu_score_form;
 
 // The form that scores a rotation R by trace(R^T B), for the moments B of pairs.
-lu_form lu_form_of_pairs(const lu_moments *moments);
+lu_score_form lu_form_of_pairs(const lu_moments *moments);
 
 // Whether the moments of pairs are nearly those of one. If so, `pair` gets its unit vectors a and
 // b, and every best rotation takes b to a.
@@ -65,6 +65,6 @@ bool lu_find_lone_pair(const lu_moments *moments, double pair[2][3]);
 
 // The unit quaternion, with w not negative, that scores highest by the first form. Each later form
 // settles the ties of those before it, and the smallest rotation wins any that remain.
-void lu_best_rotation(int count, const lu_form *forms, double best[4]);
+void lu_best_rotation(int count, const lu_score_form *forms, double best[4]);
 
 #endif
