@@ -75,13 +75,13 @@ static void scan_short(const scan *job) {
     job->fill(job->context, 0, job->count);
   }
   bool world = job->frame == LU_WORLD;
-  lu_single_code *multiply = lu_law_multiply.code->single[lu_current_isa()][LU_DOUBLE];
   size_t half = (job->count + 1) / 2;
   for (size_t place = 1; place < half; place++) {
     for (size_t i = place; i < job->count; i += half) {
       double *later = job->turns + i * job->stride;
       double *earlier = later - job->stride;
-      multiply((void *[]){world ? later : earlier, world ? earlier : later, later});
+      void *ports[] = {world ? later : earlier, world ? earlier : later, later};
+      lu_apply_one(&lu_law_multiply, LU_DOUBLE, ports);
     }
   }
   lu_operand second = items(job, half, 1);
